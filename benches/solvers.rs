@@ -1,0 +1,3 @@
+//! The inverse kinematics solvers, side by side.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Lparser and Fractint files → `.lsys`.

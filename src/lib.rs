@@ -1,0 +1,35 @@
+//! A few lines of text in, a living 3D creature out.
+
+pub mod builtin;
+pub mod cli;
+pub mod convert;
+pub mod derive;
+pub mod diag;
+pub mod export;
+pub mod expr;
+pub mod grammar;
+pub mod grow;
+mod ids;
+pub mod ik;
+pub mod input;
+mod job;
+pub mod legacy;
+pub mod limits;
+pub mod lsys;
+pub mod mesh;
+mod model;
+pub mod motion;
+pub mod recording;
+pub mod render;
+pub mod rig;
+pub mod scene;
+pub mod serve;
+pub mod space;
+pub mod turtle;
+pub mod vocabulary;
+
+pub use diag::{Diagnostic, Error, Result};
+pub use input::Options;
+pub use job::Job;
+pub use model::{Model, expand};
+pub use scene::{Form, Scene};

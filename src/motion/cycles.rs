@@ -1,0 +1,138 @@
+//! The verbs that move their hub on a simple cycle, and `stretch`.
+
+use std::f64::consts::TAU;
+use std::sync::Arc;
+
+use glam::{DQuat, DVec3};
+
+use super::curve::{Curve, Drive, Effects, fingerprint};
+use super::{Mover, Outcome, Plan, Site, Stage};
+use crate::diag::Result;
+use crate::rig::{JointId, Role};
+use crate::space::Transform;
+
+pub(super) const MOVERS: &[Mover] = &[
+    Mover { verbs: &["spin", "swing", "move", "bounce", "scale", "pulse"], plan, run },
+    Mover { verbs: &["stretch"], plan: plan_stretch, run: stretch },
+];
+
+/// The share of a pulse's cycle that it takes to swell.
+const ATTACK: f64 = 0.22;
+
+/// How a value goes over one cycle.
+#[derive(Clone, Copy)]
+enum Shape {
+    Steady,
+    Sine,
+    Hop,
+    Breath,
+    Pulse,
+}
+
+/// What the value does. Each holds its amount at a value of 1.
+#[derive(Clone, Copy)]
+enum Action {
+    Turn(DVec3),
+    Slide(DVec3),
+    Swell(DVec3),
+    /// The inverse of a swell, for a side branch.
+    Shrink(DVec3),
+}
+
+#[derive(Clone, Copy)]
+struct Cycle {
+    shape: Shape,
+    action: Action,
+    phase: f64,
+}
+
+impl Curve for Cycle {
+    fn at(&self, cycle: f64) -> Transform {
+        let cycle = (cycle + self.phase).rem_euclid(1.0);
+        let rise = |share: f64| 0.5 - 0.5 * libm::cos(TAU / 2.0 * share);
+        let value = match self.shape {
+            Shape::Steady => cycle,
+            Shape::Sine => libm::sin(TAU * cycle),
+            Shape::Hop => 4.0 * cycle * (1.0 - cycle),
+            Shape::Breath => rise(2.0 * cycle),
+            Shape::Pulse if cycle < ATTACK => rise(cycle / ATTACK),
+            Shape::Pulse => rise((1.0 - cycle) / (1.0 - ATTACK)),
+        };
+        match self.action {
+            Action::Turn(turn) => Transform::turn(DQuat::from_scaled_axis(turn * value)),
+            Action::Slide(slide) => Transform::slide(slide * value),
+            Action::Swell(swell) => Transform::swell(1.0 + swell * value),
+            Action::Shrink(swell) => Transform::swell(1.0 / (1.0 + swell * value)),
+        }
+    }
+
+    fn detail(&self) -> usize {
+        // Samples must be well under half a turn apart, however many turns a swing makes.
+        let radians = if let Action::Turn(turn) = self.action { turn.length() } else { 0.0 };
+        16usize.saturating_mul((radians / 2.0).ceil().max(1.0) as usize)
+    }
+
+    fn effects(&self) -> Effects {
+        let scales = matches!(self.action, Action::Swell(_) | Action::Shrink(_));
+        Effects { slides: matches!(self.action, Action::Slide(_)), scales }
+    }
+
+    fn fingerprint(&self) -> u64 {
+        let (kind, amount) = match self.action {
+            Action::Turn(amount) => (0.0, amount),
+            Action::Slide(amount) => (1.0, amount),
+            Action::Swell(amount) => (2.0, amount),
+            Action::Shrink(amount) => (3.0, amount),
+        };
+        fingerprint([f64::from(self.shape as u8), kind, amount.x, amount.y, amount.z, self.phase.rem_euclid(1.0)])
+    }
+}
+
+fn plan(site: &Site) -> Result<Plan> {
+    let tilde = site.tilde;
+    let (value, duration) = (tilde.number("value"), tilde.number("duration"));
+    let rest = if matches!(tilde.verb.name, "scale" | "pulse") { 1.0 } else { 0.0 };
+    if value == rest || tilde.axes == [false; 3] {
+        return Ok(Plan::default());
+    }
+    let clock = if tilde.verb.name == "spin" { duration * 360.0 / value.abs() } else { duration };
+    Ok(Plan { clock: Some(clock), moves: [tilde.hub].into_iter().chain(riders(site)).collect(), ..Plan::default() })
+}
+
+fn riders<'a>(site: &'a Site) -> impl Iterator<Item = JointId> + 'a {
+    let below = (site.tilde.try_number("inherit") == Some(0.0)).then(|| site.rig.joints_below(site.id));
+    below.into_iter().flatten().filter(|&joint| site.rig.joints[joint].role == Role::Rider(site.id))
+}
+
+fn run(site: &Site, stage: &Stage) -> Result<Outcome> {
+    let tilde = site.tilde;
+    let (value, mut phase) = (tilde.number("value"), tilde.number("phase"));
+    let axis = tilde.mirror_axis(tilde.mask().normalize());
+    let (slide, swell) = (tilde.mirror_slide(tilde.mask() * value), tilde.mask() * (value - 1.0));
+    let (shape, action) = match tilde.verb.name {
+        "spin" => {
+            // Its curve is a whole turn, of which a `duration` is only a part.
+            phase *= value.abs() / 360.0;
+            (Shape::Steady, Action::Turn(axis * TAU.copysign(value)))
+        }
+        "swing" => (Shape::Sine, Action::Turn(axis * value.to_radians())),
+        "move" => (Shape::Sine, Action::Slide(slide)),
+        "bounce" => (Shape::Hop, Action::Slide(slide)),
+        "scale" => (Shape::Breath, Action::Swell(swell)),
+        _ => (Shape::Pulse, Action::Swell(swell)),
+    };
+    let cycle = Cycle { shape, action, phase: if phase.is_finite() { phase.rem_euclid(1.0) } else { 0.0 } };
+    site.afford(cycle.detail() as f64)?;
+    let drive = |cycle: Cycle| Drive { period: stage.clock, curve: Arc::new(cycle) };
+    let undo = drive(Cycle { action: Action::Shrink(swell), ..cycle });
+    Ok([(tilde.hub, drive(cycle))].into_iter().chain(riders(site).map(|rider| (rider, undo.clone()))).collect())
+}
+
+fn plan_stretch(site: &Site) -> Result<Plan> {
+    Ok(Plan { moves: vec![site.tilde.hub], ..Plan::default() })
+}
+
+fn stretch(site: &Site, _: &Stage) -> Result<Outcome> {
+    let factors = DVec3::from(["x", "y", "z"].map(|axis| site.tilde.number(axis)));
+    Ok([(site.tilde.hub, Drive::still(Transform::swell(factors)))].into_iter().collect())
+}

@@ -1,0 +1,84 @@
+//! What a verb implements: it plans what it needs, and later runs on the motion that is known by then.
+
+use glam::DVec3;
+
+use super::clip::Clip;
+use super::curve::Drive;
+use crate::diag::Result;
+use crate::job::Job;
+use crate::limits::Limit;
+use crate::recording::Recording;
+use crate::rig::{JointId, MarkId, Rig, Tilde, TildeId};
+
+/// The behaviour behind some verbs of the vocabulary.
+pub struct Mover {
+    pub verbs: &'static [&'static str],
+    pub plan: fn(&Site) -> Result<Plan>,
+    /// Not called for a plan that moves nothing, so a tilde that another one handles plans nothing.
+    pub run: fn(&Site, &Stage) -> Result<Outcome>,
+}
+
+/// One tilde in its model.
+#[derive(Clone, Copy)]
+pub struct Site<'a> {
+    pub rig: &'a Rig,
+    pub id: TildeId,
+    pub tilde: &'a Tilde,
+    pub recording: Option<&'a Recording>,
+    pub job: &'a Job,
+}
+
+impl Site<'_> {
+    /// Refuses a simulation of this many joint poses, if it is past the limit.
+    pub fn afford(&self, poses: f64) -> Result<()> {
+        let advice = "use fewer joints, or durations with a shorter common multiple";
+        Ok(self.job.limits.check(Limit::Samples, poses, advice).map_err(|fault| fault.at(self.tilde.span))?)
+    }
+}
+
+/// What a tilde needs, said before any motion is known.
+#[derive(Debug, Default)]
+pub struct Plan {
+    /// The period of its own clock in seconds, if it has one.
+    pub clock: Option<f64>,
+    /// The joints that it drives.
+    pub moves: Vec<JointId>,
+    /// The joints whose motion it reads. Whatever moves them runs first; if that is this tilde, it is a circle.
+    pub watches: Vec<JointId>,
+    /// Whether its drives take the place of those that `moves` already have. Waves on those joints then run first,
+    /// and so do earlier tildes that replace them.
+    pub replaces: bool,
+}
+
+/// What a tilde runs on.
+pub struct Stage<'a> {
+    /// Final for every joint that the plan watches.
+    pub clip: &'a Clip,
+    /// The plan's own clock, which may have been nudged by up to 2%.
+    pub clock: Option<f64>,
+    /// The common period of that clock and of all that the plan watches or replaces. `None` if none of it moves.
+    pub period: Option<f64>,
+    /// How many even samples of `period` miss no swing of what the plan watches or replaces.
+    pub detail: usize,
+}
+
+/// What a tilde adds to the clip.
+#[derive(Default)]
+pub struct Outcome {
+    /// Each drive's period must divide [`Stage::period`].
+    pub drives: Vec<(JointId, Drive)>,
+    /// How far what rides on a joint may stray in the written world, all keys above it counted. Every driven joint
+    /// has 0.2% of its chain's length already.
+    pub tolerances: Vec<(JointId, f64)>,
+    /// See the fields of [`Clip`] with these names.
+    pub travellers: Vec<JointId>,
+    pub goals: Vec<MarkId>,
+    pub footfalls: Vec<DVec3>,
+    pub ground_tolerance: Option<f64>,
+}
+
+impl FromIterator<(JointId, Drive)> for Outcome {
+    fn from_iter<Drives: IntoIterator<Item = (JointId, Drive)>>(drives: Drives) -> Self {
+        Self { drives: drives.into_iter().collect(), ..Self::default() }
+    }
+}

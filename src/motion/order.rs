@@ -1,0 +1,82 @@
+//! Which tilde must run before which.
+
+use super::mover::Plan;
+use crate::diag::{Diagnostic, Result};
+use crate::rig::{Arg, Rig};
+
+/// The tildes, by index, in an order that gives each what it reads.
+pub struct Order {
+    /// Each round needs only the rounds before it.
+    pub rounds: Vec<Vec<usize>>,
+    /// For each tilde, those that it reads.
+    pub needs: Vec<Vec<usize>>,
+    /// For each joint, the tildes that move it.
+    pub movers: Vec<Vec<usize>>,
+}
+
+impl Order {
+    pub fn new(rig: &Rig, plans: &[Plan]) -> Result<Self> {
+        let mut movers = vec![Vec::new(); rig.joints.len()];
+        for (index, plan) in plans.iter().enumerate() {
+            plan.moves.iter().for_each(|joint| movers[joint.index()].push(index));
+        }
+        let needs_of = |(index, plan): (usize, &Plan)| {
+            let mut needs: Vec<usize> = plan.watches.iter().flat_map(|joint| &movers[joint.index()]).copied().collect();
+            if plan.replaces {
+                let sharers = plan.moves.iter().flat_map(|joint| &movers[joint.index()]);
+                needs.extend(sharers.filter(|&&other| other < index || !plans[other].replaces));
+            }
+            needs.sort_unstable();
+            needs.dedup();
+            needs
+        };
+        let needs: Vec<_> = plans.iter().enumerate().map(needs_of).collect();
+
+        let mut waiting: Vec<usize> = needs.iter().map(Vec::len).collect();
+        let mut readers = vec![Vec::new(); plans.len()];
+        for (index, needs) in needs.iter().enumerate() {
+            needs.iter().for_each(|&needed| readers[needed].push(index));
+        }
+        let mut rounds = Vec::new();
+        let mut ready: Vec<usize> = (0..plans.len()).filter(|&index| waiting[index] == 0).collect();
+        while !ready.is_empty() {
+            let mut next = Vec::new();
+            for &reader in ready.iter().flat_map(|&index| &readers[index]) {
+                waiting[reader] -= 1;
+                if waiting[reader] == 0 {
+                    next.push(reader);
+                }
+            }
+            rounds.push(std::mem::replace(&mut ready, next));
+        }
+        match waiting.iter().position(|&count| count > 0) {
+            Some(stuck) => Err(circle(rig, &needs, &waiting, stuck).into()),
+            None => Ok(Self { rounds, needs, movers }),
+        }
+    }
+}
+
+/// Names the circle that `stuck` waits on.
+fn circle(rig: &Rig, needs: &[Vec<usize>], waiting: &[usize], stuck: usize) -> Diagnostic {
+    let mut seen = vec![None; needs.len()];
+    let (mut path, mut at) = (Vec::new(), stuck);
+    while seen[at].is_none() {
+        seen[at] = Some(path.len());
+        path.push(at);
+        at = needs[at].iter().copied().find(|&needed| waiting[needed] > 0).unwrap_or(at);
+    }
+    let describe = |&index: &usize| {
+        let tilde = &rig.tildes[index];
+        let marks = tilde.args.iter().filter(|(name, _)| *name != "end").flat_map(|(_, arg)| match arg {
+            Arg::Mark(mark) => std::slice::from_ref(mark),
+            Arg::Formula(formula) => formula.marks(),
+            Arg::Number(_) | Arg::Choice(_) => &[],
+        });
+        let words: Vec<&str> = [tilde.verb.name].into_iter().chain(marks.map(|mark| &*mark.name)).collect();
+        format!("`~({})`", words.join(", "))
+    };
+    let names: Vec<String> = path[seen[at].unwrap_or(0)..].iter().take(8).chain([&at]).map(describe).collect();
+    Diagnostic::error(format!("a circle of goals: {}", names.join(" waits for ")))
+        .at(rig.tildes[at].span)
+        .hint("a mark cannot ride on the motion that goes for it; put one of these marks on another branch")
+}

@@ -1,0 +1,5 @@
+//! The `path` verb.
+
+use super::Mover;
+
+pub(super) const MOVERS: &[Mover] = &[];

@@ -1,0 +1,139 @@
+//! Gives clocks that must share a period one, by nudging their durations.
+
+use super::clocks::{Fit, NUDGE, SHORT, common_period, distinct, seconds};
+use super::mover::Plan;
+use super::order::Order;
+use crate::diag::{Diagnostic, Result};
+use crate::job::Job;
+use crate::limits::{Limit, SHORTEST_DURATION};
+use crate::rig::Rig;
+
+/// A single loop is kept exact up to this many seconds, and is nudged to no more if that can be done.
+const COMFORTABLE_LOOP: f64 = 60.0;
+
+/// With this many cycles of the slowest clock, any clocks at all fit within [`NUDGE`].
+const ANY_FIT: usize = 26;
+
+/// Each tilde's own clock after nudging, and the common period of all if `one_loop` is asked for.
+pub fn tune(
+    rig: &Rig,
+    plans: &[Plan],
+    order: &Order,
+    one_loop: bool,
+    job: &Job,
+) -> Result<(Vec<Option<f64>>, Option<f64>)> {
+    let written: Vec<Option<f64>> = plans.iter().map(|plan| plan.clock).collect();
+    for (tilde, period) in rig.tildes.iter().zip(&written).filter_map(|(tilde, period)| Some((tilde, (*period)?))) {
+        job.limits.check(Limit::Duration, period, "make the motion quicker").map_err(|fault| fault.at(tilde.span))?;
+        if period < SHORTEST_DURATION {
+            let message = format!("this motion repeats in less than the limit of {}", seconds(SHORTEST_DURATION));
+            return Err(Diagnostic::error(message).at(tilde.span).hint("make it slower").into());
+        }
+    }
+
+    let mut tuner = Tuner { rig, written: &written, clocks: written.clone(), notes: Vec::new() };
+    for group in clashing_groups(&written, order) {
+        let periods = distinct(group.iter().filter_map(|&index| written[index]));
+        let fit = (1..=SHORT).map(|cycles| Fit::over(&periods, cycles)).find(|fit| fit.error <= NUDGE);
+        let fit = fit.ok_or_else(|| {
+            Diagnostic::error(format!("the clocks of {} drive one limb, and have no common period", list(&periods)))
+                .at(rig.tildes[group[0]].span)
+                .hint(format!(
+                    "choose durations that divide one time, at most {SHORT} times the longest, as 2, 3 and 6 do"
+                ))
+        })?;
+        tuner.apply(&group, fit, "to share one limb");
+    }
+
+    let mut duration = None;
+    let periods = distinct(tuner.clocks.iter().flatten().copied());
+    if let (true, Some(longest)) = (one_loop, periods.last()) {
+        let comfortable = ((COMFORTABLE_LOOP / longest) as usize).max(1);
+        let total = common_period(&periods, comfortable.max(SHORT)).unwrap_or_else(|| {
+            let periods = distinct(written.iter().flatten().copied());
+            let fits = || (1..).map(|cycles| Fit::over(&periods, cycles));
+            let best = fits().take(comfortable.min(ANY_FIT)).min_by(|a, b| a.error.total_cmp(&b.error));
+            let fit = best.into_iter().chain(fits()).find(|fit| fit.error <= NUDGE).expect("the fits never end");
+            tuner.notes.clear();
+            tuner.apply(&(0..written.len()).collect::<Vec<_>>(), fit, "to make one loop");
+            fit.total
+        });
+        let advice =
+            format!("the clocks of {} have no shorter common period; choose durations that do", list(&periods));
+        job.limits.check(Limit::Duration, total, &advice)?;
+        duration = Some(total);
+    }
+    tuner.notes.into_iter().for_each(|note| job.remark(note));
+    Ok((tuner.clocks, duration))
+}
+
+struct Tuner<'a> {
+    rig: &'a Rig,
+    written: &'a [Option<f64>],
+    clocks: Vec<Option<f64>>,
+    notes: Vec<Diagnostic>,
+}
+
+impl Tuner<'_> {
+    fn apply(&mut self, group: &[usize], fit: Fit, purpose: &str) {
+        group.iter().for_each(|&index| self.clocks[index] = self.written[index].map(|period| fit.nudge(period)));
+        let periods = distinct(group.iter().filter_map(|&index| self.written[index]));
+        let nudged: Vec<f64> = periods.iter().map(|&period| fit.nudge(period)).collect();
+        let message = format!(
+            "{purpose}, the clocks of {} were nudged by up to {:.2}% to {}, which repeat every {}",
+            list(&periods),
+            100.0 * fit.error,
+            list(&nudged),
+            seconds(fit.total)
+        );
+        let first = group.iter().find(|&&index| self.written[index].is_some()).unwrap_or(&group[0]);
+        let note = Diagnostic::note(message).hint("durations with a small common multiple are kept as written");
+        self.notes.push(note.at(self.rig.tildes[*first].span));
+    }
+}
+
+/// The groups of tildes that are tied by a joint or a goal, and in which some joint's clocks have no short common period.
+fn clashing_groups(written: &[Option<f64>], order: &Order) -> Vec<Vec<usize>> {
+    let mut leaders: Vec<usize> = (0..written.len()).collect();
+    let mut clashes = vec![false; written.len()];
+    // The periods behind each tilde, which are all in its group. They stop being kept once the group clashes.
+    let mut behind: Vec<Vec<f64>> = vec![Vec::new(); written.len()];
+    let mut tie = |index: usize, others: &[usize], behind: &[Vec<f64>]| {
+        let timed = others.iter().filter(|&&other| !behind[other].is_empty());
+        let periods = distinct(timed.clone().flat_map(|&other| &behind[other]).copied().chain(written[index]));
+        for &other in timed {
+            let (a, b) = (leader(&mut leaders, index), leader(&mut leaders, other));
+            leaders[a.max(b)] = a.min(b);
+        }
+        let clash = !periods.is_empty() && common_period(&periods, SHORT).is_none();
+        clashes[index] |= clash;
+        if clash { periods[..1].to_vec() } else { periods }
+    };
+    for &index in order.rounds.iter().flatten() {
+        behind[index] = tie(index, &order.needs[index], &behind);
+    }
+    let mut shared: Vec<&Vec<usize>> = order.movers.iter().filter(|movers| movers.len() > 1).collect();
+    shared.dedup();
+    for movers in shared {
+        tie(movers[0], movers, &behind);
+    }
+
+    let mut groups = vec![Vec::new(); written.len()];
+    (0..written.len()).for_each(|index| groups[leader(&mut leaders, index)].push(index));
+    groups.retain(|group| group.iter().any(|&index| clashes[index]));
+    groups
+}
+
+fn leader(leaders: &mut [usize], mut index: usize) -> usize {
+    while leaders[index] != index {
+        leaders[index] = leaders[leaders[index]];
+        index = leaders[index];
+    }
+    index
+}
+
+fn list(periods: &[f64]) -> String {
+    let mut names: Vec<String> = periods.iter().take(6).map(|&period| seconds(period)).collect();
+    let last = if periods.len() > 6 { format!("{} more", periods.len() - 6) } else { names.pop().unwrap_or_default() };
+    if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) }
+}

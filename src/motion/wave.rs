@@ -1,0 +1,5 @@
+//! The `wave` verb.
+
+use super::Mover;
+
+pub(super) const MOVERS: &[Mover] = &[];

@@ -1,0 +1,46 @@
+//! What a step looks like.
+
+/// Red, green and blue from 0 to 1, in sRGB as CSS gives them.
+pub type Color = [f32; 3];
+
+/// What `F` draws.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Object {
+    #[default]
+    Tube,
+    Ball,
+    Cube,
+    Line,
+    CircleLine,
+    SquareLine,
+    SquareFace,
+    TriangleFace,
+    Shell,
+}
+
+/// A surface's look. Every number is from 0 to 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Material {
+    pub color: Color,
+    /// 1 is opaque.
+    pub alpha: f32,
+    /// From matt to wet.
+    pub shine: f32,
+    /// How much of its colour it gives off as light.
+    pub glow: f32,
+    /// Steps in a row that have this material fade to it from the colour of the step before them.
+    pub blend: bool,
+}
+
+impl Material {
+    /// An opaque surface with a slight sheen.
+    pub const fn plain(color: Color) -> Self {
+        Self { color, alpha: 1.0, shine: 0.25, glow: 0.0, blend: false }
+    }
+
+    /// Equal for equal materials, and fit for a hash table.
+    pub fn key(&self) -> [u32; 7] {
+        let [red, green, blue] = self.color;
+        [red, green, blue, self.alpha, self.shine, self.glow, f32::from(self.blend)].map(f32::to_bits)
+    }
+}

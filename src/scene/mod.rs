@@ -1,0 +1,172 @@
+//! The one resolved tree that every writer and the renderer read. Whatever two formats would both work out is here.
+
+mod assemble;
+mod play;
+
+use glam::{DQuat, DVec3, Vec3};
+
+pub use assemble::assemble;
+
+pub use crate::mesh::{Face, Mesh, Part, Surface};
+pub use crate::rig::{Color, Material};
+
+use crate::ids::id;
+use crate::space::Bounds;
+
+id!(NodeId, Node);
+id!(ShapeId, Shape);
+id!(ClockId, Clock);
+id!(VectorTrackId, Track<DVec3>);
+id!(RotationTrackId, Track<DQuat>);
+
+/// What a format needs of a scene.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Form {
+    /// Shapes bend by bones, and not by vertices.
+    pub bones: bool,
+    /// All clocks share one period, even if their durations must be nudged for it.
+    pub one_loop: bool,
+}
+
+/// A world, ready to write. Every number in it is finite.
+#[derive(Clone, Debug)]
+pub struct Scene {
+    /// The user's own text: a writer must escape it.
+    pub title: String,
+    pub background: Color,
+    pub lights: Vec<Light>,
+    /// At least one. The first is where the viewer starts, and sees the creature at all times.
+    pub viewpoints: Vec<Viewpoint>,
+    /// All that the motion sweeps, in world space.
+    pub bounds: Bounds,
+    /// Parents first, and less than 200 deep. The first is the root: it has no name and does not move.
+    pub nodes: Vec<Node>,
+    /// Several nodes may show one shape.
+    pub shapes: Vec<Shape>,
+    pub clocks: Vec<Clock>,
+    /// Translations and scales. Several channels may play one track.
+    pub vectors: Vec<Track<DVec3>>,
+    pub rotations: Vec<Track<DQuat>>,
+    /// Seconds after which every clock has run a whole number of cycles. It is set when the scene moves and was built
+    /// as one loop.
+    pub duration: Option<f64>,
+}
+
+/// A clock that loops for ever, from time 0.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Clock {
+    /// Seconds.
+    pub period: f64,
+}
+
+/// Keys to interpolate linearly. Neighbouring rotations are less than half a turn apart, on one side of the 4-sphere.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Track<T> {
+    pub clock: ClockId,
+    /// Shares of the period that rise strictly from 0 to 1. Each is exact at six decimals.
+    pub keys: Vec<f64>,
+    pub values: Vec<T>,
+}
+
+/// A transform at time 0, and the tracks that replace its parts as time goes on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Placement {
+    pub start: crate::space::Transform,
+    pub translation: Option<VectorTrackId>,
+    pub rotation: Option<RotationTrackId>,
+    pub scale: Option<VectorTrackId>,
+}
+
+/// A frame in the tree.
+#[derive(Clone, Debug)]
+pub struct Node {
+    /// The root is its own parent.
+    pub parent: NodeId,
+    /// A mark's name, as `tip` or `tip_2`. It is unique, starts with a letter or `_`, and is ASCII letters, digits and
+    /// `_` alone, so a writer's own names cannot clash with it if they hold a `-`.
+    pub name: Option<String>,
+    pub placement: Placement,
+    /// Decimals that its translations need. Rotations and scales need [`Scene::TURN_DECIMALS`].
+    pub decimals: u8,
+    pub shapes: Vec<ShapeId>,
+}
+
+/// A mesh in its node's frame, and how it bends.
+#[derive(Clone, Debug)]
+pub struct Shape {
+    /// With [`Bend::Bones`] the points are at rest; otherwise they are at time 0.
+    pub mesh: Mesh,
+    /// Decimals that its points and its bones' translations need.
+    pub decimals: u8,
+    pub bend: Option<Bend>,
+}
+
+/// How a shape bends. All the shapes of a scene do it in the same way.
+#[derive(Clone, Debug)]
+pub enum Bend {
+    /// Every point at every key.
+    Vertices(Track<Vec<Vec3>>),
+    Bones(Skeleton),
+}
+
+/// The bones of one shape, for linear blend skinning. They belong to it alone and carry no nodes.
+#[derive(Clone, Debug)]
+pub struct Skeleton {
+    /// Parents first, and less than 50 deep. The first is the only root: it sits at the node's origin and is still.
+    pub bones: Vec<Bone>,
+    /// One for each point of the mesh.
+    pub weights: Vec<Weight>,
+}
+
+/// At rest a bone is neither turned nor scaled, so its inverse bind matrix is a translation by `-center`.
+#[derive(Clone, Debug)]
+pub struct Bone {
+    /// The root is its own parent.
+    pub parent: usize,
+    /// Where it rests, in the node's frame.
+    pub center: DVec3,
+    /// Against its parent, as in glTF: at rest the translation is its `center` less its parent's. It never scales.
+    pub placement: Placement,
+}
+
+/// The two bones that move a point.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Weight {
+    pub bones: [u32; 2],
+    /// The second bone's share, from 0 up to but not including 1. With 0 the second bone means nothing.
+    pub share: f32,
+}
+
+/// Light from far away, fixed in the world. Viewers' headlights are off.
+#[derive(Clone, Copy, Debug)]
+pub struct Light {
+    /// The way the light travels, as a unit vector.
+    pub direction: DVec3,
+    pub color: Color,
+    pub intensity: f32,
+    /// X3D's `ambientIntensity`.
+    pub ambient: f32,
+}
+
+/// A camera that looks along its own -Z.
+#[derive(Clone, Debug)]
+pub struct Viewpoint {
+    pub description: String,
+    /// The node that carries it, in whose frame the rest is given.
+    pub node: NodeId,
+    pub position: DVec3,
+    pub orientation: DQuat,
+    /// The point that it looks at and orbits.
+    pub center: DVec3,
+    /// Radians across the picture's shorter side.
+    pub field_of_view: f64,
+}
+
+impl Scene {
+    /// Decimals that a rotation's axis and angle, or a scale, need.
+    pub const TURN_DECIMALS: u8 = 5;
+}
+
+impl NodeId {
+    pub const ROOT: Self = Self(0);
+}

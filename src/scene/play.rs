@@ -1,0 +1,83 @@
+//! Plays a scene as a viewer does.
+
+use std::borrow::Cow;
+
+use glam::{DAffine3, Vec3};
+
+use super::{Bend, Placement, Scene, Shape, Track};
+use crate::space::Transform;
+
+impl Scene {
+    /// The two values on either side of `time`, and how far it is from the first to the second.
+    fn around<'a, T>(&self, track: &'a Track<T>, time: f64) -> (&'a T, &'a T, f64) {
+        let cycle = (time / self.clocks[track.clock].period).rem_euclid(1.0);
+        let after = track.keys.partition_point(|&key| key <= cycle).clamp(1, track.keys.len() - 1);
+        let (from, to) = (track.keys[after - 1], track.keys[after]);
+        (&track.values[after - 1], &track.values[after], (cycle - from) / (to - from))
+    }
+
+    /// A node's or a bone's transform against its parent, `time` seconds in.
+    pub fn transform(&self, placement: &Placement, time: f64) -> Transform {
+        let vector = |track: super::VectorTrackId| {
+            let (from, to, share) = self.around(&self.vectors[track], time);
+            from.lerp(*to, share)
+        };
+        let rotation = |track: super::RotationTrackId| {
+            let (from, to, share) = self.around(&self.rotations[track], time);
+            from.slerp(*to, share)
+        };
+        Transform {
+            translation: placement.translation.map_or(placement.start.translation, vector),
+            rotation: placement.rotation.map_or(placement.start.rotation, rotation),
+            scale: placement.scale.map_or(placement.start.scale, vector),
+        }
+    }
+
+    fn compose<'a>(&self, tree: impl Iterator<Item = (usize, &'a Placement)>, time: f64) -> Vec<DAffine3> {
+        let mut frames: Vec<DAffine3> = Vec::new();
+        for (parent, placement) in tree {
+            let above = frames.get(parent).copied().unwrap_or(DAffine3::IDENTITY);
+            frames.push(above * self.transform(placement, time).affine());
+        }
+        frames
+    }
+
+    /// Every node's frame in the world, `time` seconds in.
+    pub fn frames(&self, time: f64) -> Vec<DAffine3> {
+        self.compose(self.nodes.iter().map(|node| (node.parent.index(), &node.placement)), time)
+    }
+
+    /// Where the mark `name` is in the world, `time` seconds in.
+    pub fn mark(&self, name: &str, time: f64) -> Option<DAffine3> {
+        let mut node = self.nodes.iter().find(|node| node.name.as_deref() == Some(name))?;
+        let mut frame = self.transform(&node.placement, time).affine();
+        while node.parent != super::NodeId::ROOT {
+            node = &self.nodes[node.parent];
+            frame = self.transform(&node.placement, time).affine() * frame;
+        }
+        Some(frame)
+    }
+
+    /// A shape's points in its node's frame, `time` seconds in.
+    pub fn points<'a>(&self, shape: &'a Shape, time: f64) -> Cow<'a, [Vec3]> {
+        match &shape.bend {
+            None => Cow::Borrowed(&shape.mesh.points),
+            Some(Bend::Vertices(track)) => {
+                let (from, to, share) = self.around(track, time);
+                from.iter().zip(to).map(|(from, to)| from.lerp(*to, share as f32)).collect()
+            }
+            Some(Bend::Bones(skeleton)) => {
+                let frames = self.compose(skeleton.bones.iter().map(|bone| (bone.parent, &bone.placement)), time);
+                let moved = |bone: u32, point: &Vec3| {
+                    frames[bone as usize].transform_point3(point.as_dvec3() - skeleton.bones[bone as usize].center)
+                };
+                std::iter::zip(&shape.mesh.points, &skeleton.weights)
+                    .map(|(point, weight)| {
+                        let [first, second] = weight.bones.map(|bone| moved(bone, point));
+                        first.lerp(second, weight.share.into()).as_vec3()
+                    })
+                    .collect()
+            }
+        }
+    }
+}

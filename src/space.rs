@@ -1,0 +1,138 @@
+//! Frames and local transforms.
+
+use std::ops::Mul;
+
+use glam::{DAffine3, DQuat, DVec3};
+
+/// A place and an orientation. For the turtle, local X is its right, Y its heading and Z its up.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Frame {
+    pub origin: DVec3,
+    pub rotation: DQuat,
+}
+
+impl Frame {
+    pub const IDENTITY: Self = Self { origin: DVec3::ZERO, rotation: DQuat::IDENTITY };
+
+    pub fn inverse(self) -> Self {
+        let rotation = self.rotation.conjugate();
+        Self { origin: rotation * -self.origin, rotation }
+    }
+
+    pub fn affine(self) -> DAffine3 {
+        DAffine3::from_rotation_translation(self.rotation, self.origin)
+    }
+}
+
+impl Mul for Frame {
+    type Output = Self;
+
+    fn mul(self, inner: Self) -> Self {
+        Self { origin: self * inner.origin, rotation: self.rotation * inner.rotation }
+    }
+}
+
+impl Mul<DVec3> for Frame {
+    type Output = DVec3;
+
+    fn mul(self, point: DVec3) -> DVec3 {
+        self.origin + self.rotation * point
+    }
+}
+
+/// A scale, then a rotation, then a translation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Transform {
+    pub translation: DVec3,
+    pub rotation: DQuat,
+    pub scale: DVec3,
+}
+
+impl Transform {
+    pub const IDENTITY: Self = Self { translation: DVec3::ZERO, rotation: DQuat::IDENTITY, scale: DVec3::ONE };
+
+    pub fn turn(rotation: DQuat) -> Self {
+        Self { rotation, ..Self::IDENTITY }
+    }
+
+    pub fn slide(translation: DVec3) -> Self {
+        Self { translation, ..Self::IDENTITY }
+    }
+
+    pub fn swell(scale: DVec3) -> Self {
+        Self { scale, ..Self::IDENTITY }
+    }
+
+    pub fn affine(self) -> DAffine3 {
+        DAffine3::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
+    }
+
+    /// The transform `share` of the way to `other`, as viewers interpolate: rotations take the short way round.
+    pub fn lerp(self, other: Self, share: f64) -> Self {
+        Self {
+            translation: self.translation.lerp(other.translation, share),
+            rotation: self.rotation.slerp(other.rotation, share),
+            scale: self.scale.lerp(other.scale, share),
+        }
+    }
+}
+
+impl From<Frame> for Transform {
+    fn from(frame: Frame) -> Self {
+        Self { translation: frame.origin, rotation: frame.rotation, scale: DVec3::ONE }
+    }
+}
+
+/// Exact unless the outer scale is uneven and the inner transform turns.
+impl Mul for Transform {
+    type Output = Self;
+
+    fn mul(self, inner: Self) -> Self {
+        Self {
+            translation: self.translation + self.rotation * (self.scale * inner.translation),
+            rotation: self.rotation * inner.rotation,
+            scale: self.scale * inner.scale,
+        }
+    }
+}
+
+/// A box along the axes, which grows to hold what it is given.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    pub min: DVec3,
+    pub max: DVec3,
+}
+
+impl Bounds {
+    pub const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
+
+    pub fn of(points: impl IntoIterator<Item = DVec3>) -> Self {
+        points.into_iter().fold(Self::EMPTY, Self::with)
+    }
+
+    pub fn with(self, point: DVec3) -> Self {
+        Self { min: self.min.min(point), max: self.max.max(point) }
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.min.x > self.max.x
+    }
+
+    pub fn center(self) -> DVec3 {
+        if self.is_empty() { DVec3::ZERO } else { (self.min + self.max) / 2.0 }
+    }
+
+    pub fn diagonal(self) -> f64 {
+        if self.is_empty() { 0.0 } else { self.min.distance(self.max) }
+    }
+
+    pub fn corners(self) -> [DVec3; 8] {
+        std::array::from_fn(|bits| {
+            DVec3::select(glam::BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0), self.max, self.min)
+        })
+    }
+}

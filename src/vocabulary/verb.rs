@@ -1,0 +1,103 @@
+//! How a tilde verb and its arguments are described.
+
+/// What an argument may be.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    /// A number from `low` to `high`, both included.
+    Number { low: f64, high: f64 },
+    /// Seconds, within the limits on a duration.
+    Duration,
+    /// One of these bare words, in any letter case.
+    Choice(&'static [&'static str]),
+    /// A mark's name, as `goal` or `goal(3)`.
+    Mark,
+    /// An expression that is worked out at every moment.
+    Formula,
+}
+
+impl Kind {
+    /// Any finite number.
+    pub const ANY: Self = Self::between(f64::MIN, f64::MAX);
+    /// Zero or more.
+    pub const POSITIVE: Self = Self::between(0.0, f64::MAX);
+    /// From 0 to 1. Switches are shares too: 0 is off.
+    pub const SHARE: Self = Self::between(0.0, 1.0);
+
+    pub const fn between(low: f64, high: f64) -> Self {
+        Self::Number { low, high }
+    }
+}
+
+/// What an argument is when the tilde leaves it out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Absent {
+    /// An error.
+    Required,
+    /// Nothing: the verb decides.
+    Unset,
+    Number(f64),
+    Choice(&'static str),
+}
+
+/// An argument of a verb.
+#[derive(Clone, Copy, Debug)]
+pub struct Param {
+    pub name: &'static str,
+    pub kind: Kind,
+    pub absent: Absent,
+    /// One line, for the reference and the editor.
+    pub help: &'static str,
+}
+
+pub const fn param(name: &'static str, kind: Kind, absent: Absent, help: &'static str) -> Param {
+    Param { name, kind, absent, help }
+}
+
+/// Which drawn steps after a tilde get joints.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bones {
+    /// None: what follows moves as one piece.
+    None,
+    /// Those at the tilde's own bracket level. With the option `branches=1`, those of side branches too.
+    Chain,
+    /// All, at any level.
+    Tree,
+}
+
+/// A word that may follow `~(`.
+#[derive(Debug)]
+pub struct Verb {
+    pub name: &'static str,
+    pub aliases: &'static [&'static str],
+    /// The axes when the three digits are left out, or `None` if the verb takes no digits.
+    pub axes: Option<[bool; 3]>,
+    pub bones: Bones,
+    /// Arguments given by position, or by name.
+    pub positional: &'static [Param],
+    /// Arguments given by name alone.
+    pub options: &'static [Param],
+    /// One line, for the reference and the editor.
+    pub help: &'static str,
+}
+
+impl Verb {
+    /// A verb with no digits, joints or arguments, to build others on.
+    pub const fn plain(name: &'static str, help: &'static str) -> Self {
+        Self { name, aliases: &[], axes: None, bones: Bones::None, positional: &[], options: &[], help }
+    }
+
+    /// All its arguments. Every verb takes `phase`.
+    pub fn params(&self) -> impl Iterator<Item = &'static Param> + use<> {
+        self.positional.iter().chain(self.options).chain([&PHASE])
+    }
+
+    pub fn param(&self, name: &str) -> Option<&'static Param> {
+        self.params().find(|param| param.name.eq_ignore_ascii_case(name))
+    }
+}
+
+static PHASE: Param =
+    param("phase", Kind::ANY, Absent::Number(0.0), "How far through its cycle the motion starts, in cycles.");
+
+/// The option that stops a chain early.
+pub const END: Param = param("end", Kind::Mark, Absent::Unset, "The mark at which the chain stops.");

@@ -1,0 +1,5 @@
+//! Verbs that carry a body over the ground.
+
+use super::verb::Verb;
+
+pub static VERBS: &[Verb] = &[];
