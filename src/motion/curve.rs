@@ -12,6 +12,12 @@ pub trait Curve: Send + Sync {
     /// How many even samples of a cycle miss none of its swings. Baking refines between them.
     fn detail(&self) -> usize;
 
+    /// The cycles, from 0 to 1, that baking looks at first.
+    fn knots(&self) -> Vec<f64> {
+        let steps = self.detail().max(1);
+        (0..=steps).map(|step| step as f64 / steps as f64).collect()
+    }
+
     /// Whether it ever slides and whether it ever scales.
     fn effects(&self) -> Effects;
 
@@ -97,6 +103,10 @@ impl Curve for Keyed {
 
     fn detail(&self) -> usize {
         self.keys.len().saturating_sub(1)
+    }
+
+    fn knots(&self) -> Vec<f64> {
+        self.keys.iter().map(|key| key.0).collect()
     }
 
     fn effects(&self) -> Effects {

@@ -66,7 +66,7 @@ pub struct Builder<'a> {
     scopes: Vec<Scope>,
     /// For each tilde, its scope and the first mark after it.
     places: Vec<(usize, u32)>,
-    materials: FxHashMap<[u32; 7], MaterialId>,
+    materials: FxHashMap<[u32; 9], MaterialId>,
     items: usize,
 }
 

@@ -117,6 +117,8 @@ pub struct Setting {
     /// The terrain's height, as a formula of `x` and `z`.
     pub ground: Option<Formula>,
     pub seed: u64,
+    /// Where the camera stands: degrees round from +Z towards +X, and degrees above the horizon.
+    pub view: Option<(f64, f64)>,
 }
 
 /// The model at rest. Each list is in the order of the derived string.

@@ -28,19 +28,19 @@ pub struct Material {
     pub shine: f32,
     /// How much of its colour it gives off as light.
     pub glow: f32,
-    /// Steps in a row that have this material fade to it from the colour of the step before them.
-    pub blend: bool,
+    /// Steps in a row that have this material fade to its colour from this one.
+    pub blend: Option<Color>,
 }
 
 impl Material {
     /// An opaque surface with a slight sheen.
     pub const fn plain(color: Color) -> Self {
-        Self { color, alpha: 1.0, shine: 0.25, glow: 0.0, blend: false }
+        Self { color, alpha: 1.0, shine: 0.25, glow: 0.0, blend: None }
     }
 
     /// Equal for equal materials, and fit for a hash table.
-    pub fn key(&self) -> [u32; 7] {
-        let [red, green, blue] = self.color;
-        [red, green, blue, self.alpha, self.shine, self.glow, f32::from(self.blend)].map(f32::to_bits)
+    pub fn key(&self) -> [u32; 9] {
+        let ([red, green, blue], from) = (self.color, self.blend.unwrap_or(self.color));
+        [red, green, blue, self.alpha, self.shine, self.glow, from[0], from[1], from[2]].map(f32::to_bits)
     }
 }
