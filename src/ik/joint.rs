@@ -1,0 +1,121 @@
+//! How a joint may turn.
+
+use std::f64::consts::PI;
+
+use glam::{DQuat, DVec2, DVec3};
+
+/// The turns that a joint allows, measured from rest in its own frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Joint(pub(super) Kind);
+
+/// Each angle is kept as the cosine and sine of its half, as in a quaternion, so that solvers need no trigonometry.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Kind {
+    Ball { most: DVec2 },
+    Socket { cone: DVec2, twist: DVec2 },
+    Hinge { axis: DVec3, middle: DVec2, spread: DVec2 },
+}
+
+/// Half a turn, which is no limit at all.
+const UNLIMITED: DVec2 = DVec2::Y;
+
+pub(super) fn half(angle: f64) -> DVec2 {
+    DVec2::new(libm::cos(angle / 2.0), libm::sin(angle / 2.0))
+}
+
+fn bound(angle: f64) -> DVec2 {
+    if angle >= PI { UNLIMITED } else { half(angle.max(0.0)) }
+}
+
+/// The turn about a unit `axis` by the angle that `half` stands for.
+pub(super) fn about(axis: DVec3, half: DVec2) -> DQuat {
+    DQuat::from_vec4((axis * half.y).extend(half.x))
+}
+
+/// The part of `turn` that is about a unit `axis`.
+fn part(turn: DQuat, axis: DVec3) -> DVec2 {
+    DVec2::new(turn.w, turn.xyz().dot(axis)).normalize_or(DVec2::X)
+}
+
+/// `angle`, or the nearer of `most` and its negative.
+fn within(angle: DVec2, most: DVec2) -> DVec2 {
+    let angle = if angle.x < 0.0 { -angle } else { angle };
+    if angle.x < most.x { most.with_y(most.y.copysign(angle.y)) } else { angle }
+}
+
+/// `turn`, cut back about its own axis to `most`.
+fn capped(turn: DQuat, most: DVec2) -> DQuat {
+    let turn = if turn.w < 0.0 { -turn } else { turn };
+    if turn.w < most.x { about(turn.xyz().normalize_or(DVec3::X), most) } else { turn }
+}
+
+/// The least turn that points `from` along `to`. They may have any length; if one has none, there is no turn.
+pub fn arc(from: DVec3, to: DVec3) -> DQuat {
+    let size = (from.length_squared() * to.length_squared()).sqrt();
+    let real = size + from.dot(to);
+    if !size.is_normal() {
+        DQuat::IDENTITY
+    } else if real > 1e-14 * size {
+        DQuat::from_vec4(from.cross(to).extend(real) / size).normalize()
+    } else {
+        about(across(from), UNLIMITED)
+    }
+}
+
+/// A unit vector at right angles to `line`, as near to X as can be.
+pub(super) fn across(line: DVec3) -> DVec3 {
+    let line = line.normalize_or(DVec3::Y);
+    let side = if line.x.abs() < 0.99 { DVec3::X } else { DVec3::Z };
+    side.reject_from_normalized(line).normalize()
+}
+
+impl Joint {
+    /// A ball joint with no limit.
+    pub const FREE: Self = Self(Kind::Ball { most: UNLIMITED });
+
+    /// A joint that bends any way and never rolls about its own Y.
+    pub const BENDING: Self = Self(Kind::Socket { cone: UNLIMITED, twist: DVec2::X });
+
+    /// Turns about any axis, by at most `most`.
+    pub fn ball(most: f64) -> Self {
+        Self(Kind::Ball { most: bound(most) })
+    }
+
+    /// Bends its Y by at most `cone`, and rolls about it by at most `twist` either way.
+    pub fn socket(cone: f64, twist: f64) -> Self {
+        Self(Kind::Socket { cone: bound(cone), twist: bound(twist) })
+    }
+
+    /// Turns about `axis` alone, from `low` to `high`.
+    pub fn hinge(axis: DVec3, low: f64, high: f64) -> Self {
+        let axis = axis.normalize_or(DVec3::X);
+        Self(Kind::Hinge { axis, middle: half((low + high) / 2.0), spread: bound((high - low) / 2.0) })
+    }
+
+    /// Whether it can point its link any way at all.
+    pub fn is_unlimited(&self) -> bool {
+        matches!(self.0, Kind::Ball { most: UNLIMITED } | Kind::Socket { cone: UNLIMITED, .. })
+    }
+
+    /// A hinge's axis.
+    pub fn axis(&self) -> Option<DVec3> {
+        if let Kind::Hinge { axis, .. } = self.0 { Some(axis) } else { None }
+    }
+
+    /// The allowed turn that is nearest to `turn`.
+    #[inline]
+    pub fn limit(&self, turn: DQuat) -> DQuat {
+        match self.0 {
+            Kind::Ball { most } => capped(turn.normalize(), most),
+            Kind::Socket { cone, twist } => {
+                let roll = part(turn, DVec3::Y);
+                let bend = turn.normalize() * about(DVec3::NEG_Y, roll);
+                capped(bend, cone) * about(DVec3::Y, within(roll, twist))
+            }
+            Kind::Hinge { axis, middle, spread } => {
+                let from_middle = middle.with_y(-middle.y).rotate(part(turn, axis));
+                about(axis, middle.rotate(within(from_middle, spread)))
+            }
+        }
+    }
+}
