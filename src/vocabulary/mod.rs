@@ -1,11 +1,17 @@
 //! The words of the language, in tables that the parser, the reference and the editor all read.
 
 mod cycles;
+mod functions;
 mod limbs;
+mod settings;
+mod symbols;
 mod travel;
 mod verb;
 mod walking;
 
+pub use functions::{CONSTANTS, FUNCTIONS, Function, MOST_ARGUMENTS, Method, function, modulo};
+pub use settings::{Key, Keyword, SETTINGS, setting};
+pub use symbols::{Action, Amount, COLOR_OPTIONS, Dialect, OBJECTS, SYMBOLS, Symbol, action};
 pub use verb::{Absent, Bones, Kind, Param, Verb};
 
 /// Every tilde verb.

@@ -1,0 +1,90 @@
+//! The lines that begin with a keyword.
+
+/// Which setting a line gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Key {
+    Axiom,
+    Iterations,
+    Angle,
+    Length,
+    Width,
+    Seed,
+    Title,
+    Background,
+    View,
+    Palette,
+    Ignore,
+    Tropism,
+    Ground,
+    Turtle,
+    Skin,
+    Include,
+    Rules,
+    Alphabet,
+}
+
+/// A word that starts a line, before a colon.
+#[derive(Debug)]
+pub struct Keyword {
+    pub key: Key,
+    pub name: &'static str,
+    /// What books and web pages call it.
+    pub aliases: &'static [&'static str],
+    /// The words that it takes, if it takes one of a few. The first is the default.
+    pub choices: &'static [&'static str],
+    /// A value to show how it is written.
+    pub example: &'static str,
+    /// One line, for the reference and the editor.
+    pub help: &'static str,
+}
+
+const fn keyword(key: Key, name: &'static str, example: &'static str, help: &'static str) -> Keyword {
+    Keyword { key, name, aliases: &[], choices: &[], example, help }
+}
+
+/// Every setting. `let` is not among them: it takes no colon.
+pub static SETTINGS: &[Keyword] = &[
+    Keyword {
+        aliases: &["ω", "w", "omega", "start"],
+        ..keyword(Key::Axiom, "axiom", "F [+F] F", "The starting string.")
+    },
+    Keyword {
+        aliases: &["n"],
+        ..keyword(Key::Iterations, "iterations", "4", "How many times the `->` rules are applied.")
+    },
+    Keyword {
+        aliases: &["δ", "delta"],
+        ..keyword(Key::Angle, "angle", "25", "The turtle's turn in degrees, 90 by default.")
+    },
+    keyword(Key::Length, "length", "0.5", "The turtle's step, 1 by default."),
+    keyword(Key::Width, "width", "0.2", "The diameter of what the turtle draws, 0.1 by default."),
+    keyword(Key::Seed, "seed", "7", "The whole number behind every random draw, 1 by default."),
+    keyword(Key::Title, "title", "Sea anemone", "The world's title, the file's name by default."),
+    keyword(Key::Background, "background", "\"#06283d\"", "The colour behind the model."),
+    keyword(Key::View, "view", "30, 10", "The first viewpoint: degrees from +Z towards +X, and above the horizon."),
+    keyword(Key::Palette, "palette", "sienna, green, gold", "The numbered colours, from 1. The turtle starts with 1."),
+    keyword(Key::Ignore, "ignore", "+-F", "Modules that context looks past."),
+    keyword(Key::Tropism, "tropism", "0, -1, 0, 0.2", "A direction, and how strongly each drawn step bends to it."),
+    keyword(Key::Ground, "ground", "0.3 * noise(x, z)", "The terrain's height at `x` and `z`."),
+    Keyword {
+        choices: &["book", "lparser"],
+        ..keyword(Key::Turtle, "turtle", "lparser", "Whose meaning `!`, `'`, `%` and numbered colours have.")
+    },
+    Keyword {
+        choices: &["smooth", "rigid"],
+        ..keyword(Key::Skin, "skin", "rigid", "One bending surface, or a solid for each step.")
+    },
+    keyword(Key::Include, "include", "tentacle", "Rules from a file beside this one, or from the built-in library."),
+    keyword(Key::Rules, "rules", "(A -> AB), (B -> A)", "Several rules on one line, as Wikipedia lists them."),
+    Keyword {
+        aliases: &["constants", "alphabet"],
+        ..keyword(Key::Alphabet, "variables", "A B", "A list of symbols, as Wikipedia gives it. It has no effect.")
+    },
+];
+
+/// The setting with this name in any letter case, or with this alias.
+pub fn setting(name: &str) -> Option<&'static Keyword> {
+    // A one-letter alias keeps its case, because `N` and `W` are likely modules.
+    let is = |known: &&str| *known == name || (known.len() > 1 && known.eq_ignore_ascii_case(name));
+    SETTINGS.iter().find(|keyword| is(&keyword.name) || keyword.aliases.iter().any(is))
+}
