@@ -7,6 +7,7 @@ pub mod derive;
 pub mod diag;
 pub mod export;
 pub mod expr;
+pub mod files;
 pub mod grammar;
 pub mod grow;
 mod ids;
