@@ -1,0 +1,19 @@
+//! The near and far planes of a scene's cameras.
+
+use crate::scene::Scene;
+
+/// The distances between which a viewer draws. Viewers' own suit only a model about as large as a room.
+pub struct Depth {
+    pub near: f64,
+    pub far: f64,
+}
+
+impl Depth {
+    /// Leaves room to zoom a hundredfold either way, while a 24-bit depth buffer still parts close surfaces.
+    pub fn of(scene: &Scene) -> Self {
+        let distances = || scene.viewpoints.iter().map(|view| view.position.distance(view.center));
+        let closest = distances().filter(|&distance| distance > 0.0).reduce(f64::min).unwrap_or(1.0);
+        let furthest = distances().fold(closest, f64::max) + scene.bounds.diagonal();
+        Self { near: closest / 100.0, far: furthest * 100.0 }
+    }
+}
