@@ -1,15 +1,163 @@
-//! Lparser and Fractint files, from bytes to a rig.
+//! Lparser and Fractint files, from bytes to a rig. They have turtles of their own, so `.lsys` is spared their oddities.
 
-use crate::diag::{Diagnostic, Result};
+pub(crate) mod fractint;
+pub(crate) mod lparser;
+mod pending;
+pub(crate) mod rewrite;
+pub(crate) mod text;
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::diag::{Diagnostic, FileId, Result, Span};
 use crate::input::{Drawing, Options};
 use crate::job::Job;
+use crate::rig::Builder;
+use pending::{Footprint, Generation};
+use rewrite::{Payload, Rules, Token};
+use text::Piece;
+
+/// The most faults that one file is told of.
+const MOST_FAULTS: usize = 20;
+
+/// Which turtle draws a system, and how it starts.
+pub(crate) enum Format {
+    Lparser(lparser::Start),
+    Fractint(fractint::Start),
+}
+
+/// A system, read and ready to derive.
+pub(crate) struct System {
+    pub format: Format,
+    pub rules: Rules,
+    pub depth: f64,
+    /// The text that sets the depth, or else the text that starts the system.
+    pub depth_span: Span,
+    pub seed: u64,
+    pub text: Arc<str>,
+}
+
+/// What a turtle is to note as it draws.
+#[derive(Default)]
+pub(crate) struct Notes {
+    /// A footprint for each module and one for the end, if it is wanted.
+    pub trail: Option<Vec<Footprint>>,
+    /// Each oddity that shaped the drawing: where it first did, and how many steps had been drawn by then.
+    pub oddities: Vec<(lparser::Oddity, Span, usize)>,
+    /// Whether to leave out random turns.
+    pub steady: bool,
+}
+
+fn is_fractint(name: &str) -> bool {
+    Path::new(name).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("l"))
+}
+
+impl System {
+    pub fn read(name: &str, bytes: &[u8], options: &Options, job: &Job) -> Result<Self> {
+        let text: Arc<str> = text::decode(bytes).into();
+        let whole = Piece::whole(&text, job.add_source(name, text.clone()));
+        if text.trim_end_matches(['\0', '\x1a']).contains('\0') {
+            let fault = Diagnostic::error("this file is not text").hint("check that it is a grammar");
+            return Err(fault.at(whole.split_at(0).0.span()).into());
+        }
+        if let Some(depth) = options.iterations.filter(|depth| !(0.0..).contains(depth)) {
+            return Err(Diagnostic::error(format!("{depth} is not a number of iterations"))
+                .hint("use 0 or more")
+                .into());
+        }
+        if let Some((name, _)) = options.defines.first() {
+            let fault = Diagnostic::error(format!("there is no parameter named `{name}`: this format has none"));
+            return Err(fault.hint("`undula convert` makes an `.lsys` file, which can have `let` lines").into());
+        }
+        let read = if is_fractint(name) { fractint::read } else { lparser::read };
+        let (format, rules, depth, depth_span) = read(whole, options, job)?;
+        Ok(Self { format, rules, depth, depth_span, seed: options.seed.unwrap_or(1), text })
+    }
+
+    pub fn derive(&self, depth: f64, job: &Job) -> Result<Vec<Token>> {
+        self.rules.derive(depth, self.seed, job).map_err(|mut error| {
+            error.0.iter_mut().for_each(|fault| fault.span = Some(self.depth_span));
+            error
+        })
+    }
+
+    /// Draws a string that was derived from this system.
+    pub fn walk<'a>(&self, word: &[Token], notes: &mut Notes, job: &'a Job) -> Result<Builder<'a>> {
+        match &self.format {
+            Format::Lparser(start) => lparser::walk(self, start, word, notes, job),
+            Format::Fractint(start) => fractint::walk(self, start, word, notes, job),
+        }
+    }
+
+    /// The text that a span of this file covers.
+    pub fn quote(&self, span: Span) -> &str {
+        &self.text[span.start as usize..span.end as usize]
+    }
+}
 
 /// Reads, derives and draws the file `name`.
-pub fn draw(_name: &str, _bytes: &[u8], _options: &Options, _job: &Job) -> Result<Drawing> {
-    Err(Diagnostic::error("this kind of file cannot be read yet").into())
+pub fn draw(name: &str, bytes: &[u8], options: &Options, job: &Job) -> Result<Drawing> {
+    let system = System::read(name, bytes, options, job)?;
+    let word = system.derive(system.depth, job)?;
+    let rig = system.walk(&word, &mut Notes::default(), job)?.finish()?;
+    let is_module = |token: &&Token| !matches!(system.rules.atom(**token).payload, Payload::Partly(_));
+    Ok(Drawing { rig, modules: word.iter().filter(is_module).count(), iterations: system.depth })
 }
 
 /// The derived string of the file `name`.
-pub fn expand(_name: &str, _bytes: &[u8], _options: &Options, _job: &Job) -> Result<String> {
-    Err(Diagnostic::error("this kind of file cannot be read yet").into())
+pub fn expand(name: &str, bytes: &[u8], options: &Options, job: &Job) -> Result<String> {
+    let system = System::read(name, bytes, options, job)?;
+    let mut string = String::new();
+    for token in system.derive(system.depth, job)? {
+        let atom = system.rules.atom(token);
+        match atom.payload {
+            Payload::Bare => string.push(atom.symbol),
+            Payload::Number(_) => string.extend(system.quote(atom.span).chars().map(|c| c.to_ascii_lowercase())),
+            Payload::Tilde(_) => string.push_str(system.quote(atom.span)),
+            Payload::Mark(_) => string.extend([system.quote(atom.span), " "]),
+            Payload::Partly(_) => {}
+        }
+        // A tilde or a number can be as long as the file, and is counted as one module.
+        job.limits.check(crate::limits::Limit::Modules, string.len() as f64 / 16.0, "use fewer iterations")?;
+    }
+    Ok(string)
+}
+
+/// Calls `each` with the axiom of the file `name`, and then with every iteration.
+pub fn history(
+    name: &str,
+    bytes: &[u8],
+    options: &Options,
+    job: &Job,
+    each: &mut dyn FnMut(Generation) -> Result<()>,
+) -> Result<()> {
+    let system = System::read(name, bytes, options, job)?;
+    let mut parents = Vec::new();
+    for count in 0..=system.depth.ceil() as usize {
+        let depth = system.depth.min(count as f64);
+        let word = system.derive(depth, job)?;
+        let mut notes = Notes { trail: Some(Vec::with_capacity(word.len() + 1)), ..Notes::default() };
+        let builder = system.walk(&word, &mut notes, job)?;
+        let rig = if depth == system.depth { builder.finish()? } else { builder.finish()? };
+        each(Generation { rig, trail: notes.trail.unwrap_or_default(), parents })?;
+        parents = if depth < system.depth { system.rules.parents(&word, depth + 1.0 > system.depth) } else { vec![] };
+    }
+    Ok(())
+}
+
+/// The names of the systems in a Fractint file, each once. Any other file has none.
+pub fn entries(name: &str, bytes: &[u8]) -> Vec<String> {
+    if !is_fractint(name) {
+        return Vec::new();
+    }
+    let text = text::decode(bytes);
+    fractint::names(Piece::whole(&text, FileId::default())).into_iter().map(String::from).collect()
+}
+
+/// Where the depth stands in the decoded text of an Lparser file.
+pub fn depth_span(bytes: &[u8]) -> Option<Range<usize>> {
+    let text = text::decode(bytes);
+    let span = lparser::depth_span(Piece::whole(&text, FileId::default()))?;
+    Some(span.start as usize..span.end as usize)
 }
