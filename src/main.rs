@@ -1,0 +1,5 @@
+//! The `undula` command.
+
+fn main() -> std::process::ExitCode {
+    undula::cli::run()
+}
