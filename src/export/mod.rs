@@ -2,6 +2,7 @@
 
 mod depth;
 mod format;
+mod gltf;
 mod numbers;
 mod page;
 mod phong;
@@ -35,7 +36,7 @@ pub fn write(scene: &Scene, format: Format, templates: &Templates, job: &Job) ->
         Format::Wrz => gzip(&world(Dialect::Vrml97)?, job),
         Format::X3dz => gzip(&world(Dialect::Xml)?, job),
         Format::Html => page::write(scene, &world(Dialect::Xml)?, templates, job),
-        Format::Glb => Err(Diagnostic::error("glTF cannot be written yet").into()),
+        Format::Glb => gltf::write(scene, job),
     }
 }
 
