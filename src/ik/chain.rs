@@ -77,6 +77,22 @@ impl<'a> Chain<'a> {
         })
     }
 
+    /// Where each joint is in a pose, and last the tip.
+    pub fn points(&self, pose: &[DQuat]) -> impl Iterator<Item = DVec3> {
+        let ends = self.frames(pose).enumerate().map(|(link, frame)| frame * self.span(link));
+        [self.root()].into_iter().chain(ends)
+    }
+
+    /// From the base outwards, points each link at `target(link)` as nearly as its joint allows.
+    pub(super) fn trace(&self, target: impl Fn(usize) -> DVec3, pose: &mut [DQuat]) {
+        let mut frame = Frame::IDENTITY;
+        for (index, (link, turn)) in self.links.iter().zip(pose).enumerate() {
+            frame = frame * link.rest;
+            *turn = link.joint.aim(*turn, self.span(index), frame.inverse() * target(index));
+            frame.rotation *= *turn;
+        }
+    }
+
     /// The tip's frame in a pose.
     pub fn end(&self, pose: &[DQuat]) -> Frame {
         self.frames(pose).last().unwrap_or(Frame::IDENTITY) * self.tip

@@ -16,6 +16,15 @@ pub(super) enum Kind {
     Hinge { axis: DVec3, middle: DVec2, spread: DVec2 },
 }
 
+/// One way in which a joint can turn from where it is.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Freedom {
+    /// A unit vector in the turned link's frame.
+    pub axis: DVec3,
+    /// 1 at the upper limit, -1 at the lower, and 0 between them.
+    pub stop: f64,
+}
+
 /// Half a turn, which is no limit at all.
 const UNLIMITED: DVec2 = DVec2::Y;
 
@@ -43,6 +52,11 @@ fn within(angle: DVec2, most: DVec2) -> DVec2 {
     if angle.x < most.x { most.with_y(most.y.copysign(angle.y)) } else { angle }
 }
 
+/// The [`Freedom::stop`] of an `angle` that may go as far as `most` either way.
+fn stop(angle: DVec2, most: DVec2) -> f64 {
+    if most.x > 0.0 && angle.x.abs() <= most.x + 1e-12 { (angle.x * angle.y).signum() } else { 0.0 }
+}
+
 /// `turn`, cut back about its own axis to `most`.
 fn capped(turn: DQuat, most: DVec2) -> DQuat {
     let turn = if turn.w < 0.0 { -turn } else { turn };
@@ -60,6 +74,19 @@ pub fn arc(from: DVec3, to: DVec3) -> DQuat {
     } else {
         about(across(from), UNLIMITED)
     }
+}
+
+/// The turn about a unit `axis` that brings `from` nearest to `to`. It is cut short where the product of their
+/// distances from the axis is not much more than `damping`.
+pub(super) fn turn_about(axis: DVec3, from: DVec3, to: DVec3, damping: f64) -> DQuat {
+    let angle = DVec2::new(from.dot(to) - from.dot(axis) * to.dot(axis) + damping, axis.dot(from.cross(to)));
+    let halved = (angle + DVec2::X * angle.length()).try_normalize();
+    about(axis, halved.unwrap_or(if angle.x < 0.0 { UNLIMITED } else { DVec2::X }))
+}
+
+/// A turn's axis times its angle, the short way round.
+pub(super) fn rotation_vector(turn: DQuat) -> DVec3 {
+    turn.xyz().normalize_or_zero() * 2.0 * libm::atan2(turn.xyz().length(), turn.w.abs()).copysign(turn.w)
 }
 
 /// A unit vector at right angles to `line`, as near to X as can be.
@@ -97,6 +124,11 @@ impl Joint {
         matches!(self.0, Kind::Ball { most: UNLIMITED } | Kind::Socket { cone: UNLIMITED, .. })
     }
 
+    /// Whether it is a ball joint that may turn about its own Y.
+    pub fn rolls(&self) -> bool {
+        matches!(self.0, Kind::Ball { .. }) || matches!(self.0, Kind::Socket { twist, .. } if twist.y > 0.0)
+    }
+
     /// A hinge's axis.
     pub fn axis(&self) -> Option<DVec3> {
         if let Kind::Hinge { axis, .. } = self.0 { Some(axis) } else { None }
@@ -117,5 +149,66 @@ impl Joint {
                 about(axis, middle.rotate(within(from_middle, spread)))
             }
         }
+    }
+
+    /// Goes on from `turn` by the least that points the link's own vector `from` along `to`, within the limits.
+    pub(super) fn aim(&self, turn: DQuat, from: DVec3, to: DVec3) -> DQuat {
+        let from = turn * from;
+        self.limit(match self.0 {
+            Kind::Hinge { axis, .. } => turn_about(axis, from, to, 1e-12 * from.length() * to.length()) * turn,
+            _ => arc(from, to) * turn,
+        })
+    }
+
+    /// The allowed turn after a small `step`, an axis times an angle in the turned link's frame.
+    #[inline]
+    pub(super) fn advance(&self, turn: DQuat, step: DVec3) -> DQuat {
+        self.limit(turn * DQuat::from_vec4((step / 2.0).extend(1.0)))
+    }
+
+    /// Calls `each` with the ways in which it can go on from `turn`. Their axes are chosen so that a limit stops
+    /// just one of them.
+    #[inline]
+    pub(super) fn freedoms(&self, turn: DQuat, mut each: impl FnMut(Freedom)) {
+        let mut offer = |most: DVec2, axis: DVec3, stop: f64| {
+            if most.y > 0.0 {
+                each(Freedom { axis, stop });
+            }
+        };
+        match self.0 {
+            Kind::Hinge { axis, middle, spread } => {
+                let angle = DVec2::new(turn.w, turn.xyz().dot(axis));
+                offer(spread, axis, stop(middle.with_y(-middle.y).rotate(angle), spread));
+            }
+            Kind::Ball { most } => {
+                let outward = turn.xyz().normalize_or(DVec3::X);
+                let (second, third) = outward.any_orthonormal_pair();
+                offer(most, outward, stop(DVec2::new(turn.w, 1.0), most));
+                offer(most, second, 0.0);
+                offer(most, third, 0.0);
+            }
+            Kind::Socket { cone, twist } => {
+                let rest = turn.conjugate() * DVec3::Y;
+                let outward = rest.cross(DVec3::Y).normalize_or(DVec3::X);
+                let bend = DVec2::new((turn.w * turn.w + turn.y * turn.y).sqrt(), 1.0);
+                offer(cone, outward, stop(bend, cone));
+                // A joint that goes round its cone without rolling turns at right angles to the half-way line.
+                offer(cone, outward.cross(rest + DVec3::Y).normalize_or(DVec3::Z), 0.0);
+                offer(twist, DVec3::Y, stop(part(turn, DVec3::Y), twist));
+            }
+        }
+    }
+
+    /// The turn at `shares` of its range, each from -1 to 1, where the range counts as at most `widest` either way.
+    pub(super) fn at_shares(&self, shares: DVec3, widest: f64) -> DQuat {
+        let range = |most: DVec2| widest.min(2.0 * libm::atan2(most.y, most.x));
+        self.limit(match self.0 {
+            Kind::Ball { most } => DQuat::from_scaled_axis(shares * range(most)),
+            Kind::Socket { cone, twist } => {
+                DQuat::from_scaled_axis(shares.with_y(0.0) * range(cone))
+                    * about(DVec3::Y, half(shares.y * range(twist)))
+            }
+            Kind::Hinge { axis, middle, spread } => about(axis, middle.rotate(half(shares.dot(axis) * range(spread)))),
+        })
     }
 }

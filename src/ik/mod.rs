@@ -4,18 +4,19 @@
 //! link's own frame. Every solver starts from the pose that it is given, leaves its answer there, and returns a
 //! [`Report`]. Goals are in the frame that carries the first link, and angles are in radians.
 
+pub mod body;
+pub mod ccd;
 mod chain;
+mod clearance;
+pub mod fabrik;
+pub mod gradient;
+pub mod jacobian;
 mod joint;
+pub mod pole;
+mod search;
+mod springs;
 pub mod two_bone;
 
 pub use chain::{Chain, Link};
 pub use joint::{Joint, arc};
-
-/// How a solve ended.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Report {
-    /// The distance from the tip to the goal.
-    pub miss: f64,
-    /// Passes over the chain, those of restarts included.
-    pub iterations: usize,
-}
+pub use search::{Effort, Report};

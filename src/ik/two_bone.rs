@@ -5,6 +5,7 @@ use std::f64::consts::PI;
 use glam::{DQuat, DVec3};
 
 use super::joint::{Kind, about, across, half};
+use super::pole::swivel;
 use super::{Chain, Link, Report, arc};
 
 /// How a two-bone limb bends.
@@ -76,15 +77,6 @@ pub fn solve(chain: &Chain, goal: DVec3, bend: Bend, pose: &mut [DQuat]) -> Repo
     }
     pose.copy_from_slice(&[thigh.normalize(), turn]);
     Report { miss: chain.end(pose).origin.distance(goal), iterations: 1 }
-}
-
-/// The turn about a unit `line`, by at most `most`, that brings `from` to the side on which `to` is.
-pub(super) fn swivel(line: DVec3, from: DVec3, to: DVec3, most: f64) -> DQuat {
-    let (flat_from, flat_to) = (from.reject_from_normalized(line), to.reject_from_normalized(line));
-    if flat_from.length() <= 1e-9 * from.length() || flat_to.length() <= 1e-9 * to.length() {
-        return DQuat::IDENTITY;
-    }
-    about(line, half(libm::atan2(line.dot(flat_from.cross(flat_to)), flat_from.dot(flat_to)).clamp(-most, most)))
 }
 
 struct Leg<'a> {
