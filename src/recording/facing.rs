@@ -1,8 +1,8 @@
-//! Which way a person faces, when only places were recorded.
+//! Which way a frame faces, and which way a person does when only places were recorded.
 
 use std::f64::consts::{PI, TAU};
 
-use glam::{DQuat, DVec3};
+use glam::{DAffine3, DQuat, DVec3};
 
 use super::Track;
 
@@ -17,6 +17,12 @@ const STRIDE: f64 = 1.0;
 
 /// What it costs to turn one radian in one step, against a step of walking sideways.
 const STIFFNESS: f64 = 8.0;
+
+/// The turn about Y that is left once a frame is stood upright. It holds for a frame that looks straight down.
+pub fn heading(frame: DAffine3) -> f64 {
+    let (x, z) = (frame.x_axis.normalize_or_zero(), frame.z_axis.normalize_or_zero());
+    libm::atan2(z.x - x.z, x.x + z.z)
+}
 
 /// The likeliest course of headings, by dynamic programming. People walk forwards, and less often backwards or
 /// sideways; they keep the right hand to their right or before them; and they do not turn without a reason.

@@ -8,6 +8,7 @@ mod table;
 mod track;
 mod unit;
 
+pub(crate) use facing::heading;
 pub use figure::constants;
 pub use track::Track;
 pub use unit::unit;

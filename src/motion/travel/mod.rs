@@ -1,5 +1,31 @@
-//! Verbs that follow a recording or swim.
+//! Verbs that follow a recording, trail a mark or swim.
 
-use super::Mover;
+mod course;
+mod drag;
+mod stroke;
+mod swim;
+mod track;
+mod trail;
 
-pub(super) const MOVERS: &[Mover] = &[];
+use glam::DAffine3;
+
+use super::{Clip, Mover, Site};
+use crate::space::{Frame, Transform};
+
+pub(super) const MOVERS: &[Mover] = &[track::MOVER, trail::MOVER, swim::MOVER];
+
+/// Samples in a second of a motion that is worked out in the world.
+const RATE: f64 = 60.0;
+
+/// How far a tracked or trailing thing may stray in the written world: a millimetre, as recordings are in metres.
+const TOLERANCE: f64 = 0.001;
+
+/// The pose that brings a tilde's hub to `goal` in the world.
+fn pose_at(site: &Site, clip: &Clip, goal: Frame, time: f64) -> Transform {
+    let hub = site.tilde.hub;
+    let rest: DAffine3 = clip.world(site.rig.joints[hub].parent, time) * clip.rest(hub).affine();
+    let (_, turned, _) = rest.to_scale_rotation_translation();
+    let (origin, rotation) =
+        (rest.inverse().transform_point3(goal.origin), turned.normalize().inverse() * goal.rotation);
+    Frame { origin, rotation }.into()
+}

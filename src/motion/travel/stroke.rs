@@ -1,0 +1,121 @@
+//! One beat of a swimmer, split into steady progress and a wobble that repeats.
+
+use glam::{DAffine3, DQuat, DVec3, DVec4};
+
+use super::drag::{Rod, recoil};
+use crate::diag::Result;
+use crate::motion::Site;
+use crate::rig::{JointId, Object, Segment};
+use crate::space::{Bounds, Frame, Transform};
+
+/// Progress below this share of the way that the body's parts travel is an error of the sums, and counts as none.
+const NOTHING: f64 = 2e-4;
+
+/// All of it is in the hub's rest frame.
+pub struct Stroke {
+    /// The mean centre of drag, about which the body is steered.
+    pub center: DVec3,
+    /// How far that goes in a beat.
+    pub advance: DVec3,
+    /// The radians that the body rolls about its advance in a beat.
+    pub roll: f64,
+    /// The body's length.
+    pub length: f64,
+    /// The hub against its steady progress, at even steps from the start of a beat to its end.
+    pub wobble: Vec<Frame>,
+}
+
+impl Stroke {
+    /// Swims one beat in `steps` steps. `delta` gives a joint's departure from rest at a share of the beat.
+    pub fn measure(site: &Site, steps: usize, delta: impl Fn(JointId, f64) -> Transform) -> Result<Self> {
+        site.afford(
+            steps as f64 * (site.rig.segments_below(site.id).len() + site.rig.joints_below(site.id).count()) as f64,
+        )?;
+        let shape = |step: usize| rods(site, |joint| delta(joint, step as f64 / steps as f64));
+        let mut before = shape(0);
+        let length = Bounds::of(before.iter().flat_map(|rod| [rod.start, rod.end])).diagonal();
+        let (mut frames, mut centers) = (vec![Frame::IDENTITY], vec![center(&before)]);
+        let (mut effort, mut spin) = (0.0, DVec3::ZERO);
+        for step in 1..=steps {
+            site.job.proceed()?;
+            let (after, frame) = (shape(step), frames[step - 1]);
+            let next = center(&after);
+            let pivot = center(&before).midpoint(next);
+            let (slide, turn) = recoil(&before, &after, pivot, site.tilde.number("drag"));
+            let half = about(pivot, DQuat::from_scaled_axis(turn / 2.0));
+            let moved = frame * half * Frame { origin: slide, ..Frame::IDENTITY } * half;
+            let travel = before.iter().zip(&after).map(|(old, new)| (frame * old.end).distance(moved * new.end));
+            effort += travel.sum::<f64>() / after.len() as f64;
+            spin += frame.rotation * turn;
+            frames.push(Frame { rotation: moved.rotation.normalize(), ..moved });
+            centers.push(moved * next);
+            before = after;
+        }
+        let stroke = Self::split(&frames, &centers, spin, length);
+        Ok(if stroke.advance.length() > NOTHING * effort { stroke } else { Self { advance: DVec3::ZERO, ..stroke } })
+    }
+
+    /// Takes the steady slide and turn out of the hub's `frames`. `spin` sums their turns, and so counts whole ones.
+    fn split(frames: &[Frame], centers: &[DVec3], spin: DVec3, length: f64) -> Self {
+        let (steps, whole) = (frames.len() - 1, frames[frames.len() - 1]);
+        let turn = unwound(whole.rotation, spin);
+        let steady = |pivot: DVec3, step: usize| {
+            let share = step as f64 / steps as f64;
+            Frame { origin: (whole * pivot - pivot) * share, ..Frame::IDENTITY }
+                * about(pivot, DQuat::from_scaled_axis(turn * share))
+        };
+        let center =
+            (0..steps).map(|step| steady(centers[0], step).inverse() * centers[step]).sum::<DVec3>() / steps as f64;
+        let mut wobble: Vec<Frame> = (0..=steps).map(|step| steady(center, step).inverse() * frames[step]).collect();
+        wobble[steps] = wobble[0];
+
+        // Turned so that the hub wags about the way it was drawn, whichever way it points as the beat starts.
+        let sum: DVec4 = wobble[1..].iter().map(|frame| DVec4::from(frame.rotation) * frame.rotation.w.signum()).sum();
+        let level = about(center, DQuat::from_vec4(sum.normalize_or(DVec4::W)).inverse());
+        let advance = whole * center - center;
+        let roll = turn.dot(advance.normalize_or_zero());
+        // A beat that veers ends to one side of where it was heading; its steering takes that out.
+        let veer = turn - advance.normalize_or_zero() * roll;
+        let advance = level.rotation * DQuat::from_scaled_axis(-veer / 2.0) * advance;
+        Self { center, advance, roll, length, wobble: wobble.into_iter().map(|frame| level * frame).collect() }
+    }
+}
+
+/// A turn about a point.
+pub fn about(pivot: DVec3, rotation: DQuat) -> Frame {
+    Frame { origin: pivot - rotation * pivot, rotation }
+}
+
+/// The axis and angle of `rotation` that are nearest to `guess`.
+fn unwound(rotation: DQuat, guess: DVec3) -> DVec3 {
+    let least = if rotation.w < 0.0 { -rotation } else { rotation }.to_scaled_axis();
+    let whole = least.normalize_or(guess.normalize_or_zero()) * std::f64::consts::TAU;
+    least + whole * ((guess - least).dot(whole) / std::f64::consts::TAU.powi(2)).round()
+}
+
+fn center(rods: &[Rod]) -> DVec3 {
+    let drag: f64 = rods.iter().map(Rod::drag).sum();
+    rods.iter().map(|rod| rod.middle() * rod.drag()).sum::<DVec3>() / drag.max(f64::MIN_POSITIVE)
+}
+
+/// The steps below the tilde, as its hub sees them.
+fn rods(site: &Site, delta: impl Fn(JointId) -> Transform) -> Vec<Rod> {
+    let (rig, hub) = (site.rig, site.tilde.hub);
+    // For each joint from the hub on, what takes a point that rides on it out of rest space.
+    let mut carriers: Vec<DAffine3> = vec![rig.joints[hub].rest.inverse().affine()];
+    for id in rig.joints_below(site.id) {
+        let joint = &rig.joints[id];
+        let moved = joint.rest.affine() * delta(id).affine() * joint.rest.inverse().affine();
+        carriers.push(carriers[joint.parent.index() - hub.index()] * moved);
+    }
+    let rod = |segment: &Segment| {
+        let carrier = carriers[segment.joint.index() - hub.index()];
+        Rod {
+            start: carrier.transform_point3(segment.start),
+            end: carrier.transform_point3(segment.end),
+            side: carrier.transform_vector3(segment.rotation * DVec3::X * segment.width / 2.0),
+            blunt: matches!(segment.object, Object::Ball | Object::Cube),
+        }
+    };
+    rig.segments_below(site.id).iter().map(rod).collect()
+}
