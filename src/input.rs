@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::recording::Recording;
-use crate::rig::Rig;
+use crate::rig::{Footprint, Rig};
 
 /// Finds the file that an `include:` line names, given the name of the file that holds the line and the name as
 /// written. It returns the new file's name and bytes, `None` if there is no such file, or why it may not be read.
@@ -34,4 +34,14 @@ pub struct Drawing {
     pub modules: usize,
     /// The iterations that were run.
     pub iterations: f64,
+}
+
+/// One iteration of a model, for growth.
+#[derive(Clone, Debug)]
+pub struct Generation {
+    pub rig: Rig,
+    /// One for each module, and one for the end.
+    pub trail: Vec<Footprint>,
+    /// For each module, the one of the iteration before that it came from. Empty for the axiom.
+    pub parents: Vec<u32>,
 }

@@ -1,5 +1,6 @@
 //! A few lines of text in, a living 3D creature out.
 
+pub mod bake;
 pub mod builtin;
 pub mod cli;
 pub mod convert;
@@ -26,6 +27,7 @@ pub mod rig;
 pub mod scene;
 pub mod serve;
 pub mod space;
+mod thin;
 pub mod turtle;
 pub mod vocabulary;
 

@@ -19,7 +19,7 @@ pub struct Model {
 }
 
 /// Whether `name` is an Lparser or a Fractint file, which go by their extensions. It also refuses a file past the limit.
-fn is_legacy(name: &str, bytes: &[u8], job: &Job) -> Result<bool> {
+pub(crate) fn is_legacy(name: &str, bytes: &[u8], job: &Job) -> Result<bool> {
     job.limits.check(Limit::FileSize, bytes.len() as f64, "check that it is a grammar")?;
     let extension = Path::new(name).extension().unwrap_or_default();
     Ok(extension.eq_ignore_ascii_case("ls") || extension.eq_ignore_ascii_case("l"))

@@ -83,6 +83,15 @@ impl From<Frame> for Transform {
     }
 }
 
+/// Exact for a matrix that does not shear.
+impl From<DAffine3> for Transform {
+    fn from(matrix: DAffine3) -> Self {
+        let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
+        let scale = DVec3::select((scale - 1.0).abs().cmplt(DVec3::splat(1e-9)), DVec3::ONE, scale);
+        Self { translation, rotation: rotation.normalize(), scale }
+    }
+}
+
 /// Exact unless the outer scale is uneven and the inner transform turns.
 impl Mul for Transform {
     type Output = Self;
@@ -135,4 +144,9 @@ impl Bounds {
             DVec3::select(glam::BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0), self.max, self.min)
         })
     }
+}
+
+/// A length rounded down by at most 5%, so that lengths which differ by rounding alone come out equal.
+pub fn coarsen(length: f64) -> f64 {
+    libm::exp2((libm::log2(length) * 16.0 - 0.123).floor() / 16.0)
 }

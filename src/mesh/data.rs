@@ -77,3 +77,8 @@ impl Mesh {
         normals.iter().map(|normal| normal.normalize_or(Vec3::Y)).collect()
     }
 }
+
+/// All of a material but its colour, rounded to steps that can just be told apart.
+pub(super) fn finish(material: &Material) -> [u8; 3] {
+    [material.alpha, material.shine, material.glow].map(|share| (share * 20.0).ceil() as u8)
+}

@@ -5,6 +5,7 @@ pub mod clocks;
 mod curve;
 mod cycles;
 mod limbs;
+mod linkage;
 mod mover;
 mod order;
 mod path;
@@ -17,6 +18,7 @@ use rayon::prelude::*;
 
 pub use clip::Clip;
 pub use curve::{Curve, Drive, Effects, fingerprint};
+pub use linkage::{Linkage, hash_frame};
 use mover::{Mover, Outcome, Plan, Site, Stage};
 
 use crate::diag::Result;

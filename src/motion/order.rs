@@ -10,8 +10,8 @@ pub struct Order {
     pub rounds: Vec<Vec<usize>>,
     /// For each tilde, those that it reads.
     pub needs: Vec<Vec<usize>>,
-    /// For each joint, the tildes that move it.
-    pub movers: Vec<Vec<usize>>,
+    /// Tildes that move one joint, or the corners of one polygon against each other.
+    pub ties: Vec<Vec<usize>>,
 }
 
 impl Order {
@@ -51,9 +51,23 @@ impl Order {
         }
         match waiting.iter().position(|&count| count > 0) {
             Some(stuck) => Err(circle(rig, &needs, &waiting, stuck).into()),
-            None => Ok(Self { rounds, needs, movers }),
+            None => Ok(Self { rounds, needs, ties: ties(rig, &movers) }),
         }
     }
+}
+
+fn ties(rig: &Rig, movers: &[Vec<usize>]) -> Vec<Vec<usize>> {
+    let stretched = rig.polygons.iter().map(|polygon| {
+        let between = polygon.corners.windows(2).flat_map(|pair| rig.joints_between(pair[0].1, pair[1].1));
+        let mut tildes: Vec<usize> = between.flat_map(|joint| &movers[joint.index()]).copied().collect();
+        tildes.sort_unstable();
+        tildes.dedup();
+        tildes
+    });
+    let shared = movers.iter().filter(|movers| movers.len() > 1).cloned();
+    let mut ties: Vec<Vec<usize>> = shared.chain(stretched.filter(|tildes| tildes.len() > 1)).collect();
+    ties.dedup();
+    ties
 }
 
 /// Names the circle that `stuck` waits on.

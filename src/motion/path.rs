@@ -1,5 +1,202 @@
-//! The `path` verb.
+//! `path` and `turn`: motion from expressions of time, distances and velocities.
 
-use super::Mover;
+use std::sync::Arc;
 
-pub(super) const MOVERS: &[Mover] = &[];
+use glam::{DQuat, DVec3};
+
+use super::curve::{Curve, Drive, Effects, wrap};
+use super::{Mover, Outcome, Plan, Site, Stage};
+use crate::diag::{Diagnostic, Result};
+use crate::expr::{Formula, Moment, Probe};
+use crate::limits::FURTHEST;
+use crate::rig::{JointId, MarkId};
+use crate::space::{Bounds, Transform};
+
+pub(super) const MOVERS: &[Mover] = &[Mover { verbs: &["path", "turn"], plan, run }];
+
+/// How far a straight line between samples may be from the expression: a share of the slide's extent, or radians.
+const SAG: f64 = 1e-4;
+/// The shortest step between samples, in cycles. A jump is this sudden.
+const FINEST: f64 = 2e-6;
+/// Seconds over which a velocity is measured, to each side.
+const GLANCE: f64 = 1.0 / 60.0;
+
+/// The expressions of one tilde.
+struct Script {
+    /// Three for a slide, or one for an angle.
+    formulas: Vec<Formula>,
+    /// What each unit of a formula's value adds to the slide, or to the rotation vector.
+    units: Vec<DVec3>,
+    /// The duration as written: `t` runs through it even when the clock is nudged.
+    duration: f64,
+    phase: f64,
+}
+
+impl Script {
+    fn new(site: &Site) -> Self {
+        let tilde = site.tilde;
+        let units = match tilde.verb.name {
+            "path" => DVec3::AXES.map(|axis| tilde.mirror_slide(axis)).to_vec(),
+            _ => vec![tilde.mirror_axis(tilde.mask().normalize_or_zero()) * 1f64.to_radians()],
+        };
+        let formulas = tilde.verb.positional.iter().filter_map(|param| tilde.formula(param.name)).cloned().collect();
+        let (duration, phase) = (tilde.try_number("duration").unwrap_or(0.0), tilde.number("phase").rem_euclid(1.0));
+        Self { formulas, units, duration, phase }
+    }
+
+    fn slides(&self) -> bool {
+        self.units.len() == 3
+    }
+
+    /// The slide or rotation vector after `cycles` of the tilde's own clock.
+    fn vector(&self, cycles: f64, ask: &dyn Fn(&Formula, Probe) -> f64) -> Result<DVec3> {
+        let t = wrap(cycles + self.phase) * self.duration;
+        let term = |(formula, unit): (&Formula, &DVec3)| {
+            let value = formula.eval(&Moment { t, probe: Some(&|probe| ask(formula, probe)), ..Moment::default() })?;
+            if value.abs() > FURTHEST {
+                let fault = Diagnostic::error(format!("this passes the size limit of {FURTHEST:e} at t = {t:.3}"));
+                return Err(fault.at(formula.span()).hint("look for a division by almost zero").into());
+            }
+            Ok(*unit * value)
+        };
+        self.formulas.iter().zip(&self.units).map(term).sum()
+    }
+
+    fn pose(&self, vector: DVec3) -> Transform {
+        if self.slides() { Transform::slide(vector) } else { Transform::turn(DQuat::from_scaled_axis(vector)) }
+    }
+}
+
+/// A script that asks nothing about the model, so that it can be worked out exactly at any moment.
+struct Exact {
+    script: Script,
+    /// Its checked samples. They stand in at a moment between them where the expression has no value.
+    samples: Arc<dyn Curve>,
+}
+
+impl Curve for Exact {
+    fn at(&self, cycle: f64) -> Transform {
+        self.script
+            .vector(cycle, &|_, _| 0.0)
+            .map_or_else(|_| self.samples.at(cycle), |vector| self.script.pose(vector))
+    }
+
+    fn detail(&self) -> usize {
+        (self.samples.detail() / 8).max(32)
+    }
+
+    fn knots(&self) -> Vec<f64> {
+        self.samples.knots()
+    }
+
+    fn effects(&self) -> Effects {
+        self.samples.effects()
+    }
+
+    fn fingerprint(&self) -> u64 {
+        self.samples.fingerprint()
+    }
+}
+
+fn plan(site: &Site) -> Result<Plan> {
+    let (rig, tilde, script) = (site.rig, site.tilde, Script::new(site));
+    let timed = script.formulas.iter().any(Formula::uses_time);
+    if timed && tilde.arg("duration").is_none() {
+        let fault = Diagnostic::error(format!("this `{}` uses `t`, and has no duration", tilde.verb.name));
+        return Err(fault
+            .at(tilde.span)
+            .hint("add the seconds after which `t` starts over, as a last argument")
+            .into());
+    }
+    let mut watches: Vec<JointId> = Vec::new();
+    for formula in &script.formulas {
+        let joint = |mark: usize| rig.marks[tilde.resolve(&formula.marks()[mark])].joint;
+        for probe in formula.probes() {
+            match probe {
+                Probe::Distance(a, b) => watches.extend(rig.joints_between(joint(a), joint(b))),
+                Probe::Speed(mark) => watches.extend(rig.ancestry(joint(mark))),
+                Probe::Velocity(mark, _) => {
+                    watches.extend(rig.ancestry(joint(mark)).chain(rig.ancestry(tilde.hub).skip(1)))
+                }
+            }
+        }
+    }
+    Ok(Plan { clock: timed.then_some(script.duration), moves: vec![tilde.hub], watches, replaces: false })
+}
+
+fn run(site: &Site, stage: &Stage) -> Result<Outcome> {
+    let script = Script::new(site);
+    let at = |cycle: f64| {
+        let time = cycle * stage.period.unwrap_or(0.0);
+        script.vector(stage.clock.map_or(0.0, |clock| time / clock), &|formula, probe| {
+            answer(site, stage, formula, probe, time)
+        })
+    };
+    let drive = if let Some(period) = stage.period {
+        let repeats = stage.clock.map_or(1.0, |clock| period / clock).round() as usize;
+        let samples = sample(site, stage.detail.max(128 * repeats), script.slides(), at)?;
+        let sampled = Drive::keyed(
+            Some(period),
+            samples.into_iter().map(|(cycle, vector)| (cycle, script.pose(vector))).collect(),
+        );
+        if sampled.period.is_some() && script.formulas.iter().all(|formula| formula.marks().is_empty()) {
+            Drive { period: sampled.period, curve: Arc::new(Exact { script, samples: sampled.curve }) }
+        } else {
+            sampled
+        }
+    } else {
+        Drive::still(script.pose(at(0.0)?))
+    };
+    Ok([(site.tilde.hub, drive)].into_iter().collect())
+}
+
+/// Samples one cycle in `steps` even steps, and more finely wherever a straight line would cut a corner.
+fn sample(site: &Site, steps: usize, slides: bool, at: impl Fn(f64) -> Result<DVec3>) -> Result<Vec<(f64, DVec3)>> {
+    site.afford(steps as f64)?;
+    let cycles = (0..=steps).rev().map(|step| step as f64 / steps as f64);
+    let mut ahead = cycles.map(|cycle| Ok((cycle, at(cycle)?))).collect::<Result<Vec<_>>>()?;
+    let extent = Bounds::of(ahead.iter().map(|sample| sample.1)).diagonal();
+    let sag = if slides { SAG * extent.max(1e-9) } else { SAG };
+    let mut done = ahead.split_off(steps);
+    while let (Some(&(from, start)), Some(&(to, end))) = (done.last(), ahead.last()) {
+        site.job.proceed()?;
+        // Off centre, so that a sine which repeats between two samples cannot hide.
+        let share = 0.45;
+        let cycle = from + share * (to - from);
+        let middle = at(cycle)?;
+        let strays = middle.distance(start.lerp(end, share)) > sag || (!slides && start.distance(end) > 1.0);
+        if strays && to - from > FINEST {
+            ahead.push((cycle, middle));
+        } else {
+            done.extend(ahead.pop());
+        }
+    }
+    Ok(done)
+}
+
+fn answer(site: &Site, stage: &Stage, formula: &Formula, probe: Probe, time: f64) -> f64 {
+    let (rig, clip, hub) = (site.rig, stage.clip, site.tilde.hub);
+    let mark = |index: usize| site.tilde.resolve(&formula.marks()[index]);
+    match probe {
+        Probe::Distance(a, b) => {
+            let observer = rig.common_ancestor(rig.marks[mark(a)].joint, rig.marks[mark(b)].joint);
+            let [a, b] = [a, b].map(|index| clip.mark(rig, observer, mark(index), time).translation);
+            a.distance(b)
+        }
+        Probe::Speed(index) => velocity(site, stage, mark(index), time).length(),
+        Probe::Velocity(index, axis) => {
+            let frame = clip.world(rig.joints[hub].parent, time) * clip.rest(hub).affine();
+            site.tilde.mirror_slide(frame.inverse().transform_vector3(velocity(site, stage, mark(index), time)))[axis]
+        }
+    }
+}
+
+/// A mark's velocity in the world. A motion that starts over jumps, and the jump is no part of its velocity.
+fn velocity(site: &Site, stage: &Stage, mark: MarkId, time: f64) -> DVec3 {
+    let glance = GLANCE.min(stage.period.unwrap_or(1.0) / stage.detail.max(200) as f64);
+    let [before, now, after] =
+        [-glance, 0.0, glance].map(|shift| stage.clip.mark(site.rig, JointId::WORLD, mark, time + shift).translation);
+    let (back, forth) = ((now - before) / glance, (after - now) / glance);
+    let (slower, faster) = if back.length() < forth.length() { (back, forth) } else { (forth, back) };
+    if faster.length() > 20.0 * slower.length() { slower } else { (back + forth) / 2.0 }
+}

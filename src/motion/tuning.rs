@@ -112,10 +112,8 @@ fn clashing_groups(written: &[Option<f64>], order: &Order) -> Vec<Vec<usize>> {
     for &index in order.rounds.iter().flatten() {
         behind[index] = tie(index, &order.needs[index], &behind);
     }
-    let mut shared: Vec<&Vec<usize>> = order.movers.iter().filter(|movers| movers.len() > 1).collect();
-    shared.dedup();
-    for movers in shared {
-        tie(movers[0], movers, &behind);
+    for tildes in &order.ties {
+        tie(tildes[0], tildes, &behind);
     }
 
     let mut groups = vec![Vec::new(); written.len()];

@@ -31,6 +31,18 @@ pub struct Stroke {
     pub span: Span,
 }
 
+/// Where the turtle stood as it came to a module, and how much it had drawn by then.
+#[derive(Clone, Copy, Debug)]
+pub struct Footprint {
+    pub position: glam::Vec3,
+    /// Open brackets.
+    pub depth: u32,
+    pub segments: u32,
+    pub polygons: u32,
+    pub marks: u32,
+    pub joints: u32,
+}
+
 /// The state that `[` saves.
 #[derive(Default)]
 struct Level {
@@ -200,6 +212,18 @@ impl<'a> Builder<'a> {
             marks: Vec::new(),
         });
         Ok(())
+    }
+
+    pub fn footprint(&self, position: DVec3) -> Footprint {
+        let Rig { segments, polygons, marks, joints, .. } = &self.rig;
+        let [depth, segments, polygons, marks, joints] =
+            [self.outer.len(), segments.len(), polygons.len(), marks.len(), joints.len()].map(|count| count as u32);
+        Footprint { position: position.as_vec3(), depth, segments, polygons, marks, joints }
+    }
+
+    /// What is drawn so far, for an early iteration that may lack the marks which tildes name. It cannot be simulated.
+    pub fn unfinished(self) -> Rig {
+        self.rig
     }
 
     /// Closes what is open, and finds the marks that tildes name.

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 
-pub use builder::{Builder, Stroke};
+pub use builder::{Builder, Footprint, Stroke};
 pub use paint::{Color, Material, Object};
 pub use tilde::{Arg, Command, Tilde};
 

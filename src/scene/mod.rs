@@ -1,12 +1,19 @@
 //! The one resolved tree that every writer and the renderer read. Whatever two formats would both work out is here.
 
+mod anchors;
 mod assemble;
+pub(crate) mod camera;
+pub(crate) mod nodes;
+pub(crate) mod outline;
 mod play;
+pub(crate) mod shapes;
+pub(crate) mod store;
 
 use glam::{DQuat, DVec3, Vec3};
 
 pub use assemble::assemble;
 
+pub use crate::bake::Weight;
 pub use crate::mesh::{Face, Mesh, Part, Surface};
 pub use crate::rig::{Color, Material};
 
@@ -63,7 +70,8 @@ pub struct Clock {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Track<T> {
     pub clock: ClockId,
-    /// Shares of the period that rise strictly from 0 to 1. Each is exact at six decimals.
+    /// Two shares of the period or more, that rise strictly within 0 to 1. Each is exact at six decimals. Before the
+    /// first and after the last, the value is held.
     pub keys: Vec<f64>,
     pub values: Vec<T>,
 }
@@ -112,7 +120,7 @@ pub enum Bend {
 /// The bones of one shape, for linear blend skinning. They belong to it alone and carry no nodes.
 #[derive(Clone, Debug)]
 pub struct Skeleton {
-    /// Parents first, and less than 50 deep. The first is the only root: it sits at the node's origin and is still.
+    /// Parents first, and seldom more than 50 deep. The first is the only root: it sits at the node's origin and is still.
     pub bones: Vec<Bone>,
     /// One for each point of the mesh.
     pub weights: Vec<Weight>,
@@ -127,14 +135,6 @@ pub struct Bone {
     pub center: DVec3,
     /// Against its parent, as in glTF: at rest the translation is its `center` less its parent's. It never scales.
     pub placement: Placement,
-}
-
-/// The two bones that move a point.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Weight {
-    pub bones: [u32; 2],
-    /// The second bone's share, from 0 up to but not including 1. With 0 the second bone means nothing.
-    pub share: f32,
 }
 
 /// Light from far away, fixed in the world. Viewers' headlights are off.
@@ -162,7 +162,31 @@ pub struct Viewpoint {
     pub field_of_view: f64,
 }
 
+impl Placement {
+    /// A transform that never changes.
+    pub fn still(start: crate::space::Transform) -> Self {
+        Self { start, translation: None, rotation: None, scale: None }
+    }
+}
+
 impl Scene {
+    /// A scene that has no root or viewpoint yet.
+    pub(crate) fn empty(title: String, background: Color) -> Self {
+        Self {
+            title,
+            background,
+            lights: Vec::new(),
+            viewpoints: Vec::new(),
+            bounds: Bounds::EMPTY,
+            nodes: Vec::new(),
+            shapes: Vec::new(),
+            clocks: Vec::new(),
+            vectors: Vec::new(),
+            rotations: Vec::new(),
+            duration: None,
+        }
+    }
+
     /// Decimals that a rotation's axis and angle, or a scale, need.
     pub const TURN_DECIMALS: u8 = 5;
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use glam::{DAffine3, Vec3};
 
-use super::{Bend, Placement, Scene, Shape, Track};
+use super::{Bend, ClockId, Node, NodeId, Placement, Scene, Shape, Track};
 use crate::space::Transform;
 
 impl Scene {
@@ -13,7 +13,7 @@ impl Scene {
         let cycle = (time / self.clocks[track.clock].period).rem_euclid(1.0);
         let after = track.keys.partition_point(|&key| key <= cycle).clamp(1, track.keys.len() - 1);
         let (from, to) = (track.keys[after - 1], track.keys[after]);
-        (&track.values[after - 1], &track.values[after], (cycle - from) / (to - from))
+        (&track.values[after - 1], &track.values[after], ((cycle - from) / (to - from)).clamp(0.0, 1.0))
     }
 
     /// A node's or a bone's transform against its parent, `time` seconds in.
@@ -47,15 +47,28 @@ impl Scene {
         self.compose(self.nodes.iter().map(|node| (node.parent.index(), &node.placement)), time)
     }
 
+    /// A node, its parent and so on, without the root.
+    pub fn ancestry(&self, node: NodeId) -> impl Iterator<Item = &Node> {
+        let upwards = std::iter::successors(Some(node), |&node| Some(self.nodes[node].parent));
+        upwards.take_while(|&node| node != NodeId::ROOT).map(|node| &self.nodes[node])
+    }
+
+    /// One node's frame in the world, `time` seconds in.
+    pub fn frame(&self, node: NodeId, time: f64) -> DAffine3 {
+        self.ancestry(node)
+            .fold(DAffine3::IDENTITY, |below, node| self.transform(&node.placement, time).affine() * below)
+    }
+
     /// Where the mark `name` is in the world, `time` seconds in.
     pub fn mark(&self, name: &str, time: f64) -> Option<DAffine3> {
-        let mut node = self.nodes.iter().find(|node| node.name.as_deref() == Some(name))?;
-        let mut frame = self.transform(&node.placement, time).affine();
-        while node.parent != super::NodeId::ROOT {
-            node = &self.nodes[node.parent];
-            frame = self.transform(&node.placement, time).affine() * frame;
-        }
-        Some(frame)
+        let node = self.nodes.iter().position(|node| node.name.as_deref() == Some(name))?;
+        Some(self.frame(NodeId::new(node), time))
+    }
+
+    /// The clock that a placement moves by, if it moves.
+    pub fn clock_of(&self, placement: &Placement) -> Option<ClockId> {
+        let vector = placement.translation.or(placement.scale).map(|track| self.vectors[track].clock);
+        vector.or(placement.rotation.map(|track| self.rotations[track].clock))
     }
 
     /// A shape's points in its node's frame, `time` seconds in.

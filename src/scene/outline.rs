@@ -1,0 +1,58 @@
+//! A few points for each shape that stand for all that it sweeps.
+
+use glam::{DAffine3, DVec3, Vec3};
+use rayon::prelude::*;
+
+use super::{Bend, Scene, Shape, ShapeId};
+
+/// Moments of a bending shape's cycle that are looked at.
+const GLANCES: usize = 24;
+
+/// The outermost points of each shape over its whole cycle, in its own frame.
+pub struct Outlines(Vec<Vec<Vec3>>);
+
+impl Outlines {
+    pub fn new(scene: &Scene) -> Self {
+        Self(scene.shapes.par_iter().map(|shape| outline(scene, shape)).collect())
+    }
+
+    pub fn points(&self, shape: ShapeId) -> impl ExactSizeIterator<Item = DVec3> + '_ {
+        self.0[shape.index()].iter().map(|point| point.as_dvec3())
+    }
+
+    /// How far a shape at `place` gets from the origin. It allows for what lies between the outline's points.
+    pub fn reach(&self, shape: ShapeId, place: DAffine3) -> f64 {
+        1.05 * self.points(shape).map(|point| place.transform_point3(point).length()).fold(0.0, f64::max)
+    }
+}
+
+fn outline(scene: &Scene, shape: &Shape) -> Vec<Vec3> {
+    let clock = match &shape.bend {
+        None => return outermost(&shape.mesh.points, if shape.mesh.points.len() > 20_000 { 1 } else { 2 }),
+        Some(Bend::Vertices(track)) => Some(track.clock),
+        Some(Bend::Bones(skeleton)) => skeleton.bones.iter().find_map(|bone| scene.clock_of(&bone.placement)),
+    };
+    let period = clock.map_or(0.0, |clock| scene.clocks[clock].period);
+    let times = (0..GLANCES).map(|glance| (glance as f64 * 0.618_034).fract() * period);
+    outermost(&times.flat_map(|time| outermost(&scene.points(shape, time), 1)).collect::<Vec<_>>(), 2)
+}
+
+/// The points that lie furthest in the direction of each whole vector whose parts are at most `fineness`.
+fn outermost(points: &[Vec3], fineness: i32) -> Vec<Vec3> {
+    let range = || -fineness..=fineness;
+    let vectors = range().flat_map(|x| range().flat_map(move |y| range().map(move |z| [x, y, z])));
+    let mut found = Vec::new();
+    for direction in vectors.filter(|&vector| vector > [0; 3] && vector.iter().any(|part| part.abs() == fineness)) {
+        let direction = glam::IVec3::from(direction).as_vec3();
+        let (mut low, mut high) = ((f32::INFINITY, 0), (f32::NEG_INFINITY, 0));
+        for (index, point) in points.iter().enumerate() {
+            let height = point.dot(direction);
+            low = if height < low.0 { (height, index) } else { low };
+            high = if height > high.0 { (height, index) } else { high };
+        }
+        found.extend([low.1, high.1]);
+    }
+    found.sort_unstable();
+    found.dedup();
+    found.into_iter().filter_map(|index| points.get(index).copied()).collect()
+}

@@ -1,0 +1,60 @@
+//! Puts baked keys into a scene, with one clock for each period and one track for each set of keys.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use rustc_hash::FxHashMap;
+
+use super::{Clock, ClockId, Placement, RotationTrackId, Scene, Track, VectorTrackId};
+use crate::bake::{Channels, Keys};
+
+/// What a scene holds already.
+#[derive(Default)]
+pub struct Store {
+    clocks: FxHashMap<u32, ClockId>,
+    tracks: FxHashMap<u64, usize>,
+}
+
+impl Store {
+    pub fn track<T>(&mut self, clocks: &mut Vec<Clock>, keys: Keys<T>) -> Track<T> {
+        let clock = *self.clocks.entry((keys.period as f32).to_bits()).or_insert_with(|| {
+            clocks.push(Clock { period: keys.period });
+            ClockId::new(clocks.len() - 1)
+        });
+        Track { clock, keys: keys.cycles, values: keys.values }
+    }
+
+    pub fn placement(&mut self, scene: &mut Scene, channels: &Channels) -> Placement {
+        let Scene { clocks, vectors, rotations, .. } = scene;
+        let mut vector =
+            |keys| VectorTrackId::new(self.share(clocks, vectors, keys, |value: &glam::DVec3| value.to_array()));
+        let (translation, scale) =
+            (channels.translation.as_ref().map(&mut vector), channels.scale.as_ref().map(vector));
+        let rotation =
+            channels.rotation.as_ref().map(|keys| self.share(clocks, rotations, keys, |value| value.to_array()));
+        Placement { start: channels.start, translation, rotation: rotation.map(RotationTrackId::new), scale }
+    }
+
+    fn share<T: Clone, const N: usize>(
+        &mut self,
+        clocks: &mut Vec<Clock>,
+        tracks: &mut Vec<Track<T>>,
+        keys: &Keys<T>,
+        numbers: impl Fn(&T) -> [f64; N],
+    ) -> usize {
+        let mut hasher = DefaultHasher::new();
+        N.hash(&mut hasher);
+        let all = keys.values.iter().flat_map(numbers).chain(keys.cycles.iter().copied()).chain([keys.period]);
+        all.for_each(|number| hasher.write_u32((number as f32).to_bits()));
+        if let Some(&known) = self.tracks.get(&hasher.finish()) {
+            return known;
+        }
+        self.tracks.insert(hasher.finish(), tracks.len());
+        tracks.push(self.track(clocks, keys.clone()));
+        tracks.len() - 1
+    }
+}
+
+/// The decimals at which rounding changes a number by at most half of `grain`.
+pub fn decimals(grain: f64) -> u8 {
+    (-libm::log10(grain)).ceil().clamp(0.0, 15.0) as u8
+}
