@@ -7,7 +7,7 @@ use clap::{Args, ValueHint};
 
 use super::console::{Console, Failure, Outcome};
 use super::output;
-use super::source::Source;
+use super::source::{Growth, Source};
 use crate::diag::Diagnostic;
 use crate::export::{self, Format, Templates};
 use crate::limits::Limit;
@@ -25,6 +25,8 @@ pub struct Build {
     /// Bend X3D skins by a skeleton, and not by their vertices
     #[arg(long)]
     bones: bool,
+    #[command(flatten)]
+    growth: Growth,
     #[command(flatten)]
     templates: TemplateFolder,
     #[command(flatten)]
@@ -53,8 +55,7 @@ impl Build {
         let (templates, template_paths) = self.templates.read(job)?;
         let input = self.source.open(job)?;
         output::check(&outputs, &[input.paths(), template_paths].concat())?;
-        let model = input.model(job)?;
-        let scene = |form| Ok(model.scene(form, job)?);
+        let scene = input.scenes(&self.growth, job);
         let worlds =
             output::from_scenes(&plans, scene, |format, scene| Ok(export::write(scene, format, &templates, job)?))?;
         console.settle();

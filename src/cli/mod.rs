@@ -80,6 +80,12 @@ Examples:
   undula check *.lsys
   undula check avatar --track walk.csv")]
     Check(text::Check),
+    /// Turn an Lparser or Fractint file into an .lsys grammar that draws the same
+    #[command(after_help = "\
+Examples:
+  undula convert tree.ls -o tree.lsys
+  undula convert fractals.l --entry Koch1 -o koch.lsys")]
+    Convert(text::Convert),
     /// Print a built-in creature, library part or template, or list them
     #[command(after_help = "\
 Examples:
@@ -120,6 +126,7 @@ pub fn run() -> ExitCode {
         Command::Expand(source) => Console::run(source.reading.limits(), |console| text::expand(&source, console)),
         Command::Info(info) => Console::run(info.source.reading.limits(), |console| info.run(console)),
         Command::Check(check) => check.run(),
+        Command::Convert(old) => Console::run(old.source.reading.limits(), |console| old.run(console)),
         Command::Show { name } => plain(&|| show::show(name.as_deref())),
         Command::Completions { shell } => plain(&|| completions(shell)),
     })

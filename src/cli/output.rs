@@ -59,7 +59,7 @@ pub fn check(outputs: &[PathBuf], inputs: &[PathBuf]) -> Outcome {
 /// The bytes of each format. Those that need the same form share one scene, and only one is held at a time.
 pub fn from_scenes<F: Copy>(
     plans: &[(F, Form)],
-    scene: impl Fn(Form) -> Outcome<Scene>,
+    mut scene: impl FnMut(Form) -> Outcome<Scene>,
     write: impl Fn(F, &Scene) -> Outcome<Vec<u8>>,
 ) -> Outcome<Vec<Vec<u8>>> {
     let (formats, forms): (Vec<F>, Vec<Form>) = plans.iter().copied().unzip();

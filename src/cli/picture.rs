@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueHint, value_parser};
 
 use super::console::{Console, Failure, Outcome};
-use super::source::Source;
+use super::source::{Growth, Source};
 use super::{output, values};
 use crate::diag::Diagnostic;
 use crate::render::{self, Film, Shot};
@@ -57,6 +57,8 @@ pub struct Render {
     #[arg(long, value_name = "FACTOR", default_value_t = 1.0, value_parser = values::positive)]
     zoom: f64,
     #[command(flatten)]
+    growth: Growth,
+    #[command(flatten)]
     pub source: Source,
 }
 
@@ -80,12 +82,11 @@ impl Render {
 
         let input = self.source.open(job)?;
         output::check(&outputs, &input.paths())?;
-        let model = input.model(job)?;
         let form = |kind| Form { one_loop: self.moves(kind) && self.duration.is_none(), bones: false };
         let plans: Vec<_> = kinds.iter().map(|&kind| (kind, form(kind))).collect();
         let pictures = output::from_scenes(
             &plans,
-            |form| Ok(model.scene(form, job)?),
+            input.scenes(&self.growth, job),
             |kind, scene| {
                 let shot = Shot { view: self.view(scene)?, ..self.shot(kind) };
                 Ok(match kind {

@@ -12,7 +12,7 @@ use crate::diag::{Diagnostic, nearest};
 use crate::files::{self, Finder};
 use crate::limits::{Limit, Limits};
 use crate::recording::{self, ReadOptions, Recording};
-use crate::{Job, Model, Options, builtin};
+use crate::{Form, Job, Model, Options, Scene, builtin, grow};
 
 /// How a grammar is read.
 #[derive(Args)]
@@ -65,6 +65,14 @@ pub struct Source {
     pub file: PathBuf,
     #[command(flatten)]
     pub reading: Reading,
+}
+
+/// Whether a world shows its model growing.
+#[derive(Args)]
+pub struct Growth {
+    /// Grow from the axiom through every iteration in this time, and live as long again
+    #[arg(long, value_name = "SECONDS", value_parser = values::seconds)]
+    grow: Option<f64>,
 }
 
 /// A grammar's bytes, ready to read.
@@ -155,6 +163,16 @@ impl Source {
 impl Input {
     pub fn model(&self, job: &Job) -> Outcome<Model> {
         Ok(Model::read(&self.name, &self.bytes, &self.options, job)?)
+    }
+
+    /// Reads the grammar once, and gives a way to make its scene in any form.
+    pub fn scenes(&self, growth: &Growth, job: &Job) -> impl FnMut(Form) -> Outcome<Scene> {
+        let mut model = None;
+        move |form| match (growth.grow, &model) {
+            (Some(seconds), _) => Ok(grow::scene(&self.name, &self.bytes, &self.options, seconds, form, job)?),
+            (None, Some(model)) => Ok(Model::scene(model, form, job)?),
+            (None, None) => Ok(model.insert(self.model(job)?).scene(form, job)?),
+        }
     }
 
     /// Every file that has been read for this grammar so far.

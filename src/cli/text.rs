@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
 
-use super::console::{self, Console, Outcome};
-use super::source::{Reading, Source};
-use crate::Form;
+use super::console::{self, Console, Failure, Outcome};
+use super::output;
+use super::source::{Reading, Source, is_standard};
+use crate::{Diagnostic, Error, Form, Model, convert, legacy};
 
 pub fn expand(source: &Source, console: &Console) -> Outcome {
     let input = source.open(&console.job)?;
@@ -32,8 +33,48 @@ impl Check {
     }
 
     fn file(&self, file: &Path, console: &Console) -> Outcome {
-        self.reading.open(file, &console.job)?.model(&console.job)?.scene(Form::default(), &console.job)?;
+        let job = &console.job;
+        let mut input = self.reading.open(file, job)?;
+        let entries = legacy::entries(&input.name, &input.bytes);
+        let entries = match input.options.entry.take() {
+            None if entries.len() > 1 => entries.into_iter().map(Some).collect(),
+            chosen => vec![chosen],
+        };
+        let mut errors = Vec::new();
+        for entry in entries {
+            input.options.entry = entry;
+            let model = Model::read(&input.name, &input.bytes, &input.options, job);
+            errors.extend(model.and_then(|model| model.scene(Form::default(), job)).err().into_iter().flat_map(|error| error.0));
+        }
+        if !errors.is_empty() {
+            return Err(Error(errors).into());
+        }
         console.settle();
         console::print_line(&format!("{}: ok", file.display()))
+    }
+}
+
+#[derive(Args)]
+pub struct Convert {
+    /// The grammar to write, or `-` for standard output [default: NAME.lsys]
+    #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath)]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    pub source: Source,
+}
+
+impl Convert {
+    pub fn run(&self, console: &Console) -> Outcome {
+        let outputs = output::or_usual(self.output.as_slice(), &self.source.file, "lsys");
+        // A world can be built again, but a grammar may hold somebody's edits.
+        if self.output.is_none() && !is_standard(&outputs[0]) && outputs[0].exists() {
+            let fault = Diagnostic::error(format!("`{}` is already there", outputs[0].display()));
+            return Err(Failure::call(fault.hint("name it with `-o` to replace it, or give `-o` another name")));
+        }
+        let input = self.source.open(&console.job)?;
+        output::check(&outputs, &input.paths())?;
+        let text = convert::convert(&input.name, &input.bytes, &input.options, &console.job)?;
+        console.settle();
+        output::deliver(&outputs, &[text.into_bytes()], &input.paths())
     }
 }
