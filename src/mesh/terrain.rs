@@ -177,7 +177,8 @@ impl<'a> Survey<'a> {
         let first = 2 * (cell.y * self.cells.x + cell.x) as usize;
         let mut pair = Some([coarsest[first], coarsest[first + 1]]);
         while let Some([one, other]) = pair {
-            let triangle = if weights(one, spot).min_element() >= weights(other, spot).min_element() { one } else { other };
+            let triangle =
+                if weights(one, spot).min_element() >= weights(other, spot).min_element() { one } else { other };
             if self.halves(triangle).is_none() {
                 let drawn = weights(triangle, spot).dot(triangle.map(|corner| self.height(corner)).into());
                 let size = self.place(triangle[0]).distance(self.place(triangle[2]));
@@ -206,7 +207,8 @@ impl<'a> Survey<'a> {
             }
         }
         let material = Material { shine: 0.0, ..Material::plain(SAND.into()) };
-        let mut mesh = Mesh { points, colors: Vec::new(), parts: vec![Part { material, surface: Surface::Smooth, faces }] };
+        let mut mesh =
+            Mesh { points, colors: Vec::new(), parts: vec![Part { material, surface: Surface::Smooth, faces }] };
         paint(&mut mesh, grain, self.cell());
         mesh
     }

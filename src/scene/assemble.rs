@@ -37,7 +37,7 @@ pub fn assemble(rig: &Rig, clip: &Clip, form: Form, job: &Job) -> Result<Scene> 
 
     if let Some(height) = &rig.setting.ground {
         let tolerance = clip.ground_tolerance.unwrap_or(TOLERANCE * size);
-        let mesh = terrain(height, scene.bounds, tolerance, job)?;
+        let mesh = terrain(height, scene.bounds, tolerance, &clip.footfalls, job)?;
         scene.nodes[NodeId::ROOT].shapes.push(ShapeId::new(scene.shapes.len()));
         scene.shapes.push(Shape { decimals: decimals(grain(&mesh, 0.3 * tolerance)), mesh, bend: None });
     }

@@ -38,6 +38,12 @@ pub static VERBS: &[Verb] = &[
         options: &[
             END,
             param("pole", Kind::Mark, Unset, "The mark towards which the knee bends."),
+            param(
+                "heel",
+                Kind::SHARE,
+                Number(0.0),
+                "With 1 the last step lies flat, and rises on its tip to push off.",
+            ),
             param("sole", Kind::between(0.0, 1e15), Number(0.0), "How far above the ground the leg's end stands."),
             GAIT,
             DUTY,

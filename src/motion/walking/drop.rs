@@ -1,0 +1,56 @@
+//! `drop`: keeps a point on the ground, straight below or above where it would be.
+
+use glam::{DVec3, Vec3Swizzles};
+
+use super::ground::Ground;
+use super::timeline::Timeline;
+use crate::diag::Result;
+use crate::motion::{Drive, Outcome, Plan, Site, Stage};
+use crate::space::{Bounds, Transform};
+
+/// How far a dropped point may be from the ground, as a share of the size of the model.
+const TOLERANCE: f64 = 5e-4;
+/// The shortest step between samples, in cycles.
+const FINEST: f64 = 4e-6;
+
+pub fn plan(site: &Site) -> Result<Plan> {
+    let watches = site.rig.ancestry(site.tilde.hub).skip(1).collect();
+    Ok(Plan { moves: vec![site.tilde.hub], watches, ..Plan::default() })
+}
+
+pub fn run(site: &Site, stage: &Stage) -> Result<Outcome> {
+    let (hub, ground) = (site.tilde.hub, Ground::of(site.rig));
+    let mount = |cycle: f64| stage.clip.world(hub, cycle * stage.period.unwrap_or(0.0));
+    let slide = |cycle: f64| -> Result<(f64, DVec3)> {
+        let mount = mount(cycle);
+        let fall = ground.height(mount.translation.xz())? - mount.translation.y;
+        Ok((cycle, mount.inverse().transform_vector3(DVec3::Y * fall)))
+    };
+    if stage.period.is_none() {
+        let outcome: Outcome = [(hub, Drive::still(Transform::slide(slide(0.0)?.1)))].into_iter().collect();
+        return Ok(Outcome { footfalls: vec![ground.point(mount(0.0).translation.xz())?], ..outcome });
+    }
+
+    let size = Bounds::of(site.rig.segments.iter().flat_map(|step| [step.start, step.end])).diagonal();
+    let tolerance = TOLERANCE * if size > 0.0 { size.min(4.0) } else { 1.0 }.max(size / 10.0);
+    let steps = Timeline::least_steps(stage);
+    site.afford(steps)?;
+    let mut ahead = (0..=steps as usize).rev().map(|step| slide(step as f64 / steps)).collect::<Result<Vec<_>>>()?;
+    let mut done = ahead.split_off(steps as usize);
+    while let (Some(&(from, start)), Some(&(to, end))) = (done.last(), ahead.last()) {
+        site.job.proceed()?;
+        site.afford(done.len() as f64)?;
+        let middle = slide((from + to) / 2.0)?;
+        if to - from > FINEST && middle.1.distance(start.midpoint(end)) > tolerance / 2.0 {
+            ahead.push(middle);
+        } else {
+            done.extend(ahead.pop());
+        }
+    }
+    let keys = done.into_iter().map(|(cycle, slide)| (cycle, Transform::slide(slide))).collect();
+    Ok(Outcome {
+        drives: vec![(hub, Drive::keyed(stage.period, keys))],
+        tolerances: vec![(hub, tolerance)],
+        ..Outcome::default()
+    })
+}

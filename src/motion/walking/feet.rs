@@ -1,0 +1,127 @@
+//! A foot at every moment: planted, or on an arc from one footfall to the next.
+
+use glam::{DQuat, DVec2, DVec3, Vec3Swizzles};
+
+use super::ease;
+use super::ground::standing;
+use super::limb::Limb;
+use super::party::Party;
+use super::timeline::Run;
+use super::trunk::Hip;
+use crate::diag::Result;
+
+/// The share of a swing, at each end, in which the foot only rises or falls. It never scuffs the ground.
+const UPRIGHT: f64 = 0.08;
+/// The share of its lift by which a foot clears the ground between its footfalls.
+const CLEARANCE: f64 = 0.5;
+
+/// A foot on the ground, from the sample at which it lands to the one at which it lifts.
+#[derive(Clone, Copy)]
+pub struct Stance {
+    pub land: isize,
+    pub lift: isize,
+    pub spot: DVec2,
+    pub yaw: f64,
+}
+
+/// The end of a leg, in the world.
+#[derive(Clone, Copy)]
+pub struct Foot {
+    pub point: DVec3,
+    /// From the way that it is drawn.
+    pub turn: DQuat,
+    pub planted: bool,
+}
+
+impl Stance {
+    pub fn middle(&self) -> isize {
+        (self.land + self.lift).div_euclid(2)
+    }
+
+    pub fn later(self, samples: isize) -> Self {
+        Self { land: self.land + samples, lift: self.lift + samples, ..self }
+    }
+}
+
+/// The share of the way that a foot has gone, this far through its swing.
+pub fn progress(swing: f64) -> f64 {
+    ease((swing - UPRIGHT) / (1.0 - 2.0 * UPRIGHT))
+}
+
+/// The share of its height that a foot has, this far through its swing.
+fn arc(swing: f64) -> f64 {
+    let parabola = 4.0 * swing * (1.0 - swing);
+    parabola * parabola.sqrt()
+}
+
+/// The latest stance at a sample, and how far the swing that leaves it has come, if it has begun.
+fn locate(stances: &[Stance], sample: isize) -> (usize, Option<f64>) {
+    let at = stances.partition_point(|stance| stance.land <= sample).saturating_sub(1);
+    let lift = stances[at].lift;
+    (at, stances.get(at + 1).filter(|_| sample > lift).map(|next| (sample - lift) as f64 / (next.land - lift) as f64))
+}
+
+/// Where a foot is, seen from above.
+pub fn spot_at(stances: &[Stance], sample: isize) -> DVec2 {
+    let (at, swing) = locate(stances, sample);
+    swing.map_or(stances[at].spot, |swing| stances[at].spot.lerp(stances[at + 1].spot, progress(swing)))
+}
+
+/// One foot at every sample of a run. Its prints are added to `footfalls`.
+pub fn trace(
+    party: &Party,
+    leg: &Limb,
+    run: &Run,
+    hips: &[Hip],
+    stances: &[Stance],
+    footfalls: &mut Vec<DVec3>,
+) -> Result<Vec<Foot>> {
+    let (ground, scale) = (party.ground, hips[0].scale);
+    let (length, sole) = (leg.length * scale, leg.sole * scale);
+    let (mut stances, mut prints) = (stances.to_vec(), Vec::new());
+    for stance in &mut stances {
+        let contact = ground.point(stance.spot)?;
+        let turn = standing(ground.around(stance.spot, 0.1 * length)?.slope.clamp_length_max(1.0), stance.yaw);
+        let print = Foot { point: contact + turn * DVec3::Y * sole, turn, planted: true };
+        if party.course.is_none() {
+            let beyond = |hip: &Hip| hip.point.distance(leg.ankle(hip, &print).0) > leg.furthest * hip.scale;
+            trim(stance, |sample| beyond(&hips[run.index(sample)]));
+        }
+        prints.push(print);
+        footfalls.push(contact);
+    }
+
+    let height = |pair: &[Foot]| -> Result<f64> {
+        let (from, to) = (pair[0].point, pair[1].point);
+        let lift = leg.lift * scale * (from.distance(to) / (0.3 * length)).clamp(0.4, 1.0);
+        let mut height = lift;
+        for swing in (2..=22).map(|step| f64::from(step) / 24.0) {
+            let point = from.lerp(to, progress(swing));
+            let hump = (ground.height(point.xz())? + sole - point.y) / arc(swing);
+            height = height.max(hump.min(0.5 * length) + CLEARANCE * lift);
+        }
+        Ok(height)
+    };
+    let heights = prints.windows(2).map(height).collect::<Result<Vec<_>>>()?;
+
+    let foot = |sample: usize| {
+        let (at, swing) = locate(&stances, sample as isize);
+        let Some(swing) = swing else { return Ok(prints[at]) };
+        let (from, to, above) = (prints[at], prints[at + 1], heights[at] * arc(swing));
+        let mut point = from.point.lerp(to.point, progress(swing)) + DVec3::Y * above;
+        point.y = point.y.max(ground.height(point.xz())?);
+        // The toe trails as the foot leaves, and leads as it comes down.
+        let turn = from.turn.slerp(to.turn, progress(swing));
+        let forwards = ((to.point - from.point).dot(turn * DVec3::Z) / (0.5 * length)).clamp(-1.0, 1.0);
+        let pitch = 3.0 * forwards * (above / length).min(0.15) * (1.0 - 2.0 * swing);
+        Ok(Foot { point, turn: turn * DQuat::from_rotation_x(pitch), planted: false })
+    };
+    (0..run.len()).map(foot).collect()
+}
+
+/// Lands later and lifts earlier while the foot is `beyond` reach, so that it is never dragged.
+fn trim(stance: &mut Stance, beyond: impl Fn(isize) -> bool) {
+    let most = (stance.lift - stance.land) / 3;
+    stance.land += (0..most).take_while(|&by| beyond(stance.land + by)).count() as isize;
+    stance.lift -= (0..most).take_while(|&by| beyond(stance.lift - by)).count() as isize;
+}

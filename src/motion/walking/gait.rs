@@ -1,0 +1,128 @@
+//! The order in which legs step.
+
+use glam::{DVec2, Vec3Swizzles};
+
+use super::ease;
+use super::limb::Limb;
+use crate::rig::Tilde;
+
+/// The speeds, in leg lengths per second, between which a slow gait gives way to a fast one.
+const CHANGE: [f64; 2] = [1.0, 1.5];
+
+/// Each pair of numbers is for a slow and a fast pace.
+pub struct Gait {
+    /// For each leg, the point of the cycle at which it lifts.
+    lifts: Vec<[f64; 2]>,
+    /// The share of the cycle that a foot is planted.
+    duty: [f64; 2],
+    /// The distance gone in a cycle, if the grammar says.
+    pub stride: Option<f64>,
+}
+
+/// Where a leg stands among the others.
+#[derive(Clone, Copy, Default)]
+struct Seat {
+    /// Its place round the body: from the front, down the left side and up the right.
+    round: usize,
+    right: bool,
+    /// How many legs on its side are in front of it.
+    rank: usize,
+}
+
+impl Gait {
+    /// The gait of `legs`. The options are those of the `leader`, or of the first of `tildes` that has them.
+    pub fn new(leader: &Tilde, tildes: &[&Tilde], legs: &[Limb]) -> Self {
+        let all = || [leader].into_iter().chain(tildes.iter().copied());
+        let option = |name: &str| all().find_map(|tilde| tilde.try_number(name));
+        let name = all().find_map(|tilde| tilde.choice("gait")).unwrap_or("auto");
+        let (count, seats) = (legs.len(), seats(legs));
+        let [slow, fast] = match (name, count) {
+            ("auto", 4) => ["walk", "trot"],
+            ("auto", 2 | 6) => ["trot"; 2],
+            _ => [name; 2],
+        };
+        let paired = 2 * seats.iter().filter(|seat| seat.right).count() == count;
+        let lifts = |(&seat, tilde): (&Seat, &&Tilde)| match tilde.arg("phase") {
+            Some(_) => [(-tilde.number("phase")).rem_euclid(1.0); 2],
+            None => [slow, fast].map(|name| lift(name, seat, count, paired)),
+        };
+        let duty = option("duty").map_or([duty(slow, count)[0], duty(fast, count)[1]], |duty| [duty; 2]);
+        Self { lifts: seats.iter().zip(tildes).map(lifts).collect(), duty, stride: option("stride") }
+    }
+
+    /// How far the gait is from slow to fast, at a speed in leg lengths per second.
+    pub fn haste(speed: f64) -> f64 {
+        ease((speed - CHANGE[0]) / (CHANGE[1] - CHANGE[0]))
+    }
+
+    pub fn lift(&self, leg: usize, haste: f64) -> f64 {
+        let [slow, fast] = self.lifts[leg];
+        let change = fast - slow;
+        slow + haste * (change - change.round())
+    }
+
+    pub fn duty(&self, haste: f64) -> f64 {
+        self.duty[0] + haste * (self.duty[1] - self.duty[0])
+    }
+
+    /// The most by which one foot gains on the foot in front of it, as a share of the distance that a stance covers.
+    pub fn gain(&self, behind: usize, in_front: usize) -> f64 {
+        let gain = |(haste, cycle): (f64, f64)| {
+            let duty = self.duty(haste);
+            let place = |leg: usize| {
+                let phase = (cycle - self.lift(leg, haste)).rem_euclid(1.0);
+                (super::feet::progress(phase / (1.0 - duty)) - phase) / duty
+            };
+            place(behind) - place(in_front)
+        };
+        (0..48).flat_map(|step| [0.0, 1.0].map(|haste| (haste, f64::from(step) / 48.0))).map(gain).fold(0.0, f64::max)
+    }
+}
+
+fn seats(legs: &[Limb]) -> Vec<Seat> {
+    // Between hip and foot, so that neither a shared hip nor gathered feet leave the order in doubt.
+    let spots: Vec<DVec2> = legs.iter().map(|leg| (leg.hip + leg.foot).xz() / 2.0).collect();
+    let center = spots.iter().sum::<DVec2>() / spots.len() as f64;
+    let key = |leg: usize| {
+        let (offset, hair) = (spots[leg] - center, 1e-6 * legs[leg].length);
+        let right = offset.x < -hair || (offset.x < hair && offset.y < 0.0);
+        (right, if right { offset.y } else { -offset.y })
+    };
+    let mut order: Vec<usize> = (0..legs.len()).collect();
+    order.sort_by(|&a, &b| key(a).0.cmp(&key(b).0).then(key(a).1.total_cmp(&key(b).1)));
+    let mut seats = vec![Seat::default(); legs.len()];
+    for (round, &leg) in order.iter().enumerate() {
+        let right = key(leg).0;
+        seats[leg] = Seat { round, right, rank: if right { legs.len() - 1 - round } else { round } };
+    }
+    seats
+}
+
+/// The point of the cycle at which a leg lifts, in the gait of this name.
+fn lift(name: &str, seat: Seat, count: usize, paired: bool) -> f64 {
+    let (side, rank) = (f64::from(seat.right) / 2.0, seat.rank as f64);
+    let cycles = match name {
+        "hop" => 0.0,
+        "pace" => side,
+        "bound" => rank / 2.0,
+        "trot" | "tripod" => seat.round as f64 / 2.0,
+        // With no two sides, each step falls nearly across the body from the last.
+        _ if !paired && count < 10 => (seat.round * ((count - 1) / 2).max(1)) as f64 / count as f64,
+        "walk" => side - rank / count as f64,
+        _ if count <= 4 => side - rank / 4.0,
+        _ if count <= 10 => side - rank / 3.0,
+        // Many legs stand close, so the wave runs backwards: each foot waits for the one in front to make room.
+        _ => side + rank / 7.0,
+    };
+    cycles.rem_euclid(1.0)
+}
+
+fn duty(name: &str, count: usize) -> [f64; 2] {
+    match name {
+        "hop" | "pace" | "bound" | "trot" | "tripod" => [0.62, 0.56],
+        "walk" => [(1.0 - 0.9 / count as f64).clamp(0.6, 0.9); 2],
+        _ if count <= 4 => [0.77; 2],
+        _ if count <= 10 => [0.7, 0.68],
+        _ => [0.64, 0.6],
+    }
+}

@@ -1,0 +1,184 @@
+//! One leg as it is drawn, and the pose that puts its foot in a given place.
+
+use glam::{DQuat, DVec2, DVec3, Vec3Swizzles};
+
+use super::feet::Foot;
+use super::fold::Fold;
+use super::heel::Heel;
+use super::party::tilde_at;
+use super::timeline::Run;
+use super::trunk::{Hip, rotation};
+use crate::diag::{Diagnostic, Result, Span};
+use crate::motion::Clip;
+use crate::rig::{JointId, Rig, Tilde};
+use crate::space::{Frame, Transform};
+
+/// The share of its length to which a leg stretches. Two equal steps are then 23° short of straight.
+const REACH: f64 = 0.98;
+/// A leg sprawls if its foot is drawn this share of its length to the side of its hip.
+const SPRAWL: f64 = 0.35;
+/// Verbs after a leg's end that leave it to the leg to keep the foot level.
+const PASSIVE: &[&str] = &["stretch", "mirror", "hinge", "socket", "wave", "swing", "scale", "pulse"];
+
+/// A leg. Its points and lengths are in rest space.
+pub struct Limb {
+    pub span: Span,
+    /// The joint that its first bone hangs on.
+    pub base: JointId,
+    pub bones: Vec<JointId>,
+    /// The joints that carry what is drawn after its `end` mark.
+    riders: Vec<JointId>,
+    /// The rest frames of the bones, and then of the riders.
+    rests: Vec<Frame>,
+    pub hip: DVec3,
+    pub foot: DVec3,
+    pub heel: Heel,
+    pub length: f64,
+    /// The spans from hip to ankle within which it bears weight.
+    pub nearest: f64,
+    pub furthest: f64,
+    pub sole: f64,
+    pub lift: f64,
+    /// Whether it stands out to the side, as an insect's does. It then swings about the vertical.
+    pub sprawls: bool,
+    fold: Fold,
+    /// The turn about its own chord that brings a drawn knee round to the pole.
+    swivel: DQuat,
+}
+
+impl Limb {
+    /// The leg of `tilde`. Options that it leaves out are those of its `leader`.
+    pub fn new(rig: &Rig, tilde: &Tilde, leader: &Tilde) -> Result<Self> {
+        let option = |name: &str| tilde.try_number(name).or_else(|| leader.try_number(name));
+        let id = tilde_at(rig, tilde.hub).expect("a hub belongs to its tilde");
+        let bones = rig.chain(id).to_vec();
+        let refuse = |message: &str, hint: &str| Err(Diagnostic::error(message).at(tilde.span).hint(hint).into());
+        let Some((Frame { origin: foot, .. }, last)) = rig.tip(id).filter(|_| bones.len() >= 2) else {
+            return refuse("a leg needs two drawn steps or more", "give it a knee, as `~(leg) F &(60) F` does");
+        };
+        let mut points: Vec<DVec3> = bones.iter().map(|&bone| rig.joints[bone].rest.origin).chain([foot]).collect();
+        let (hip, length) = (points[0], points.windows(2).map(|pair| pair[0].distance(pair[1])).sum::<f64>());
+        if tilde.number("heel") > 0.0 {
+            points.pop();
+        }
+        let ankle = points[points.len() - 1];
+        if points.len() < 3 {
+            return refuse("a leg with a heel needs three drawn steps or more", "draw a thigh, a shin and a foot");
+        }
+        if hip.distance(foot).min(hip.distance(ankle)) <= 1e-3 * length {
+            return refuse("this leg ends where it starts", "draw its foot away from its hip");
+        }
+
+        let (chord, sprawls) = ((ankle - hip).normalize(), (ankle - hip).xz().length() > SPRAWL * length);
+        let aside = |way: DVec3| Some(way.reject_from_normalized(chord)).filter(|way| way.length() > 0.005 * length);
+        let bulge = aside(points[1..points.len() - 1].iter().map(|&knee| knee - hip).sum());
+        let pole = tilde.mark("pole").and_then(|pole| aside(rig.marks[pole].rest.origin - hip));
+        let swivel = bulge.zip(pole).map_or(0.0, |(from, to)| libm::atan2(from.cross(to).dot(chord), from.dot(to)));
+        let usual = if sprawls { DVec3::Y } else { DVec3::Z };
+        let fold = Fold::new(&points, |joint, along| {
+            let side = aside(points[joint] - hip).or(bulge).or(pole).unwrap_or(usual);
+            hinge(rig, bones[joint]).unwrap_or_else(|| side.cross(along).normalize_or(DVec3::X))
+        });
+        let furthest = option("reach").unwrap_or(REACH) * fold.longest();
+        if fold.shortest() >= furthest {
+            return refuse("this leg is too stiff to take a step", "make its steps more alike in length");
+        }
+
+        let passive =
+            |joint: JointId| tilde_at(rig, joint).is_none_or(|id| PASSIVE.contains(&rig.tildes[id].verb.name));
+        let rides =
+            |&joint: &JointId| tilde.mark("end").is_some() && rig.joints[joint].parent == last && passive(joint);
+        let riders: Vec<JointId> = rig.joints_below(id).filter(rides).collect();
+        Ok(Self {
+            span: tilde.span,
+            base: rig.joints[bones[0]].parent,
+            rests: bones.iter().chain(&riders).map(|&joint| rig.joints[joint].rest).collect(),
+            bones,
+            riders,
+            hip,
+            foot,
+            heel: Heel(ankle - foot),
+            length,
+            nearest: (fold.shortest() + 0.1 * (furthest - fold.shortest())).min(hip.distance(ankle)),
+            furthest,
+            sole: tilde.number("sole"),
+            lift: option("lift").unwrap_or(length * if sprawls { 0.15 } else { 0.11 }),
+            sprawls,
+            fold,
+            swivel: DQuat::from_axis_angle(chord, swivel),
+        })
+    }
+
+    /// Where its ankle is in the world, and how its heel is turned. With no heel, the ankle is the foot.
+    pub fn ankle(&self, hip: &Hip, foot: &Foot) -> (DVec3, DQuat) {
+        self.heel.scaled(hip.scale).ankle(hip.point, foot, self.furthest * hip.scale)
+    }
+
+    /// The joints that it drives.
+    pub fn joints(&self) -> impl Iterator<Item = JointId> + '_ {
+        self.bones.iter().chain(&self.riders).copied()
+    }
+
+    /// The hubs of the tildes between its steps.
+    pub fn inner_hubs<'a>(&'a self, rig: &'a Rig) -> impl Iterator<Item = JointId> + 'a {
+        let below = rig.ancestry(self.bones[self.bones.len() - 1]).take_while(|&joint| joint != self.base);
+        below.filter(|&joint| rig.bone(joint).is_none())
+    }
+
+    /// The poses of its joints through a run, and the furthest that a planted foot is missed, in leg lengths.
+    pub fn perform(&self, clip: &Clip, run: &Run, hips: &[Hip], feet: &[Foot]) -> (Vec<Vec<Transform>>, f64) {
+        let mut tracks: Vec<Vec<Transform>> = self.rests.iter().map(|_| Vec::with_capacity(run.len())).collect();
+        let mut slip: f64 = 0.0;
+        for ((hip, foot), &time) in hips.iter().zip(feet).zip(&run.times) {
+            let (ankle, heel) = self.ankle(hip, foot);
+            let goal = hip.carry.inverse().transform_point3(ankle) - self.hip;
+            let depth = self.fold.depth(self.yielding(goal.length()));
+            let chord = self.fold.chord(depth);
+            if foot.planted {
+                slip = slip.max((chord.length() - goal.length()).abs() / self.length);
+            }
+            let mut total = rotation(hip.carry);
+            let mut turns = [self.aim(chord, goal)].into_iter().chain(self.fold.turns(depth));
+            for (track, rest) in tracks.iter_mut().zip(&self.rests[..self.bones.len()]) {
+                let turn = turns.next().unwrap_or_else(|| (total.conjugate() * heel).normalize());
+                track.push(Transform::turn(rest.rotation.conjugate() * turn * rest.rotation));
+                total *= turn;
+            }
+            for (index, &rider) in (self.bones.len()..).zip(&self.riders) {
+                let level = total.conjugate() * foot.turn;
+                let (rotation, pivot) = (self.rests[index].rotation, self.rests[index].inverse() * self.foot);
+                let turn = (rotation.conjugate() * level * rotation).normalize();
+                let slide = if pivot.length() > 1e-9 * self.length { pivot - turn * pivot } else { DVec3::ZERO };
+                tracks[index].push(Transform { translation: slide, ..Transform::turn(turn) } * clip.delta(rider, time));
+            }
+        }
+        (tracks, slip)
+    }
+
+    /// A span beyond the furthest gives way softly, so that the knee neither snaps nor locks.
+    fn yielding(&self, span: f64) -> f64 {
+        let give = 0.4 * (self.fold.longest() - self.furthest);
+        if span > self.furthest { self.furthest + give * libm::tanh((span - self.furthest) / give) } else { span }
+    }
+
+    /// The hip's turn that points the folded leg's `chord` at `goal`.
+    fn aim(&self, chord: DVec3, goal: DVec3) -> DQuat {
+        let drawn = (self.foot + self.heel.0 - self.hip).normalize();
+        let mut yaw = DQuat::IDENTITY;
+        if self.sprawls {
+            let (out, goal): (DVec2, DVec2) = (drawn.xz().normalize(), goal.xz());
+            // A goal under the hip has no bearing, so one that near counts as a little further out.
+            yaw = DQuat::from_rotation_y(libm::atan2(goal.perp_dot(out), goal.dot(out).max(0.05 * self.length)));
+        }
+        let unfold = DQuat::from_rotation_arc(chord.normalize_or(drawn), drawn);
+        DQuat::from_rotation_arc(yaw * drawn, goal.normalize_or(drawn)) * yaw * self.swivel * unfold
+    }
+}
+
+/// The axis about which a `hinge` just before a bone lets it bend the furthest, in rest space.
+fn hinge(rig: &Rig, bone: JointId) -> Option<DVec3> {
+    let tilde = &rig.tildes[tilde_at(rig, rig.joints[bone].parent)?];
+    let middle = tilde.try_number("low")? + tilde.try_number("high")?;
+    let axis = tilde.mirror_axis(tilde.mask().with_y(0.0)) * middle;
+    (rig.joints[bone].rest.rotation * axis).try_normalize().filter(|_| tilde.verb.name == "hinge")
+}

@@ -1,0 +1,124 @@
+//! The ground that a foot may stand on: within its reach, and on its own side of its neighbours.
+
+use glam::{DVec2, Vec3Swizzles};
+
+use super::limb::Limb;
+use super::party::Party;
+use super::trunk::Hip;
+
+/// The legs that each leg keeps clear of.
+const NEIGHBOURS: usize = 5;
+/// The share of the gap between two homes that their feet may close.
+const CLOSING: f64 = 0.78;
+/// The share of the way in to its hip that a sprawling foot may come.
+const INWARD: f64 = 0.55;
+/// In leg lengths, the half stride for which a walk lowers its body.
+const LEAST_STEP: f64 = 0.33;
+/// The same for a body that cannot be lowered. Its feet leave the ground early instead.
+const LEAST_CARRIED_STEP: f64 = 0.2;
+
+/// The side of a line on which `normal · spot <= limit`.
+#[derive(Clone, Copy)]
+pub struct Wall {
+    pub normal: DVec2,
+    pub limit: f64,
+}
+
+/// A leg close by.
+pub struct Neighbour {
+    pub leg: usize,
+    /// The gait's gain of this leg on that one when the body goes towards it, and of that one when it goes away.
+    gains: [f64; 2],
+}
+
+/// The rooms of a party's legs through one run.
+pub struct Rooms<'a> {
+    party: &'a Party<'a>,
+    hips: &'a [Vec<Hip>],
+    pub neighbours: Vec<Vec<Neighbour>>,
+}
+
+impl Wall {
+    pub fn excess(self, spot: DVec2) -> f64 {
+        self.normal.dot(spot) - self.limit
+    }
+}
+
+impl<'a> Rooms<'a> {
+    pub fn new(party: &'a Party, hips: &'a [Vec<Hip>]) -> Self {
+        let legs = &party.legs;
+        let mut order: Vec<usize> = (0..legs.len()).collect();
+        order.sort_by(|&a, &b| legs[a].foot.z.total_cmp(&legs[b].foot.z));
+        let mut pairs = Vec::new();
+        for (place, &leg) in order.iter().enumerate() {
+            let gap = |other: usize| legs[leg].foot.xz().distance(legs[other].foot.xz());
+            let close =
+                |&other: &usize| (0.02 * legs[leg].length..legs[leg].length + legs[other].length).contains(&gap(other));
+            let window = &order[place.saturating_sub(4 * NEIGHBOURS)..(place + 4 * NEIGHBOURS).min(order.len())];
+            let mut near: Vec<usize> = window.iter().copied().filter(close).collect();
+            near.sort_by(|&a, &b| gap(a).total_cmp(&gap(b)));
+            pairs.extend(near.into_iter().take(NEIGHBOURS).flat_map(|other| [(leg, other), (other, leg)]));
+        }
+        pairs.sort_unstable();
+        pairs.dedup();
+        let mut neighbours: Vec<Vec<Neighbour>> = legs.iter().map(|_| Vec::new()).collect();
+        for (leg, other) in pairs {
+            neighbours[leg]
+                .push(Neighbour { leg: other, gains: [party.gait.gain(leg, other), party.gait.gain(other, leg)] });
+        }
+        Self { party, hips, neighbours }
+    }
+
+    /// The centre and the radius of the disc that a foot reaches, on ground of this height.
+    pub fn disc(&self, leg: usize, sample: usize, ground: f64) -> (DVec2, f64) {
+        let (limb, hip) = (&self.party.legs[leg], &self.hips[leg][sample]);
+        let (length, furthest) = (limb.length * hip.scale, limb.furthest * hip.scale);
+        let height = hip.point.y - ground - limb.sole * hip.scale;
+        let out = (limb.foot + limb.heel.0 - limb.hip).xz();
+        let least = match self.party.course {
+            Some(_) => (out * hip.scale).extend(LEAST_STEP * length).length().min(0.92 * furthest),
+            None => LEAST_CARRIED_STEP * length,
+        };
+        let (center, radius) = limb.heel.scaled(hip.scale).disc(height, furthest, least);
+        (
+            hip.point.xz() + if center == DVec2::ZERO { center } else { DVec2::from_angle(-hip.yaw).rotate(center) },
+            radius,
+        )
+    }
+
+    /// The walls round a foot while its home goes the way of `velocity`.
+    pub fn walls(&self, leg: usize, sample: usize, velocity: DVec2) -> impl Iterator<Item = Wall> + '_ {
+        let hip = &self.hips[leg][sample];
+        let between = move |neighbour: &Neighbour| {
+            let (normal, gap) = self.parting(leg, neighbour.leg, sample);
+            // Feet that move nearly in step can share ground.
+            let gain = neighbour.gains[usize::from(normal.dot(velocity) < 0.0)].max(0.35);
+            Wall { normal, limit: normal.dot(hip.home) + CLOSING * gap / 2.0 / gain }
+        };
+        self.neighbours[leg].iter().map(between).chain(inner_wall(&self.party.legs[leg], hip))
+    }
+
+    /// The normal of a line that parts two legs, pointing from the first, and the gap between their homes across it.
+    pub fn parting(&self, leg: usize, other: usize, sample: usize) -> (DVec2, f64) {
+        let (own, theirs) = (&self.hips[leg][sample], &self.hips[other][sample]);
+        let (gap, middle) = (theirs.home - own.home, (own.home + theirs.home) / 2.0);
+        let mut normal = gap.normalize_or_zero();
+        let [near, far] = [own, theirs].map(|hip| hip.point.xz() - middle);
+        if normal.dot(near) > 0.0 || normal.dot(far) < 0.0 {
+            let across = (near + far).perp().normalize_or_zero();
+            // Legs that are drawn one over the other have no such line, and keep only their feet apart.
+            if across.dot(gap).abs() > 0.3 * gap.length() {
+                normal = across * across.dot(gap).signum();
+            }
+        }
+        (normal, normal.dot(gap))
+    }
+}
+
+/// Keeps a sprawling foot from passing under its hip, or coming nearer than the leg can fold.
+fn inner_wall(limb: &Limb, hip: &Hip) -> Option<Wall> {
+    let (out, drawn) = ((hip.home - hip.point.xz()).normalize_or_zero(), limb.foot - limb.hip);
+    let folded = (limb.nearest * limb.nearest - drawn.y * drawn.y).max(0.0).sqrt();
+    let least = folded.max((1.0 - INWARD) * drawn.xz().length()).min(0.8 * drawn.xz().length()) * hip.scale;
+    limb.sprawls.then(|| Wall { normal: -out, limit: -out.dot(hip.point.xz()) - least })
+}

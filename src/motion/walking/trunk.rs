@@ -1,0 +1,309 @@
+//! Poses the body over time, from the world down to the hips.
+
+use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3, Vec3Swizzles};
+
+use super::course::{Course, Trail};
+use super::ground::{Plane, ring, standing};
+use super::limb::Limb;
+use super::party::Party;
+use super::timeline::{Landmarks, Run};
+use crate::diag::Result;
+use crate::job::Job;
+use crate::motion::{Clip, Stage};
+use crate::rig::{JointId, Segment};
+use crate::space::{Bounds, Transform};
+
+/// The share of the slope that a body on two legs takes. It balances upright.
+const BIPED_TILT: f64 = 0.35;
+/// In leg lengths, the size of the bumps that a body rides over without following them.
+const BUMP: f64 = 0.4;
+
+/// Where a leg hangs at one moment.
+#[derive(Clone, Copy)]
+pub struct Hip {
+    /// Takes the leg as it is drawn to the world.
+    pub carry: DAffine3,
+    pub point: DVec3,
+    /// Where the foot would be if the leg were as drawn and the body level.
+    pub home: DVec2,
+    /// Radians about Y.
+    pub yaw: f64,
+    /// How much larger the leg is than it is drawn.
+    pub scale: f64,
+}
+
+/// A trunk through one run.
+pub struct Posed {
+    /// For each leg, its hip at every sample.
+    pub hips: Vec<Vec<Hip>>,
+    /// The poses of the walk's hub and of the spine.
+    pub poses: Vec<Vec<Transform>>,
+    /// The world's up, as the hub slides.
+    ups: Vec<DVec3>,
+}
+
+/// One joint at one moment.
+#[derive(Clone, Copy)]
+struct State {
+    world: DAffine3,
+    /// Its frame in a body that stands level at the origin, and does not bend.
+    level: DAffine3,
+    /// The turn from there to the world.
+    turn: DQuat,
+    yaw: f64,
+    /// How far ahead of the hub that yaw belongs.
+    ahead: f64,
+}
+
+/// What stays the same about a body.
+pub struct Trunk<'a> {
+    party: &'a Party<'a>,
+    clip: &'a Clip,
+    clock: Option<f64>,
+    /// Each leg's length in the world.
+    pub lengths: Vec<f64>,
+    /// The length of the longest leg, or of a body that has none.
+    pub size: f64,
+    /// The hub's frame in a body that stands level at the origin.
+    level: DAffine3,
+    /// Where such a body's feet are.
+    homes: Vec<DVec2>,
+    tilt: f64,
+}
+
+impl<'a> Trunk<'a> {
+    pub fn new(party: &'a Party, stage: &'a Stage) -> Self {
+        let (rig, clip) = (party.rig, stage.clip);
+        let carry = |joint: JointId| unmoved(party, clip, joint) * rig.joints[joint].rest.inverse().affine();
+        let carries: Vec<DAffine3> = party.legs.iter().map(|leg| carry(leg.base)).collect();
+        let legs = || party.legs.iter().zip(&carries);
+        let lengths: Vec<f64> = legs().map(|(leg, &carry)| leg.length * Hip::new(leg, carry).scale).collect();
+        let mut soles: Vec<DVec3> =
+            legs().map(|(leg, to)| to.transform_point3(leg.foot - leg.sole * DVec3::Y)).collect();
+        let mut size = lengths.iter().copied().fold(0.0, f64::max);
+
+        let walk = party.course.as_ref().map(|course| course.tilde);
+        let hub = walk.map_or(JointId::WORLD, |walk| walk.hub);
+        let mut level = unmoved(party, clip, hub);
+        if soles.is_empty() {
+            let steps = super::party::tilde_at(rig, hub).map_or(&[][..], |walk| rig.segments_below(walk));
+            let body = Bounds::of(steps.iter().flat_map(underside).chain([rig.joints[hub].rest.origin]));
+            soles = body.corners().map(|corner| carry(hub).transform_point3(corner)).to_vec();
+            size = Some(Bounds::of(soles.iter().copied()).diagonal() / 4.0).filter(|&size| size > 0.0).unwrap_or(1.0);
+        }
+        let homes = soles.iter().map(|sole| (*sole - level.translation).xz()).collect();
+        level.translation = DVec3::Y * (level.translation.y - Bounds::of(soles).min.y);
+        let usual = if matches!(party.legs.len(), 1 | 2) { BIPED_TILT } else { 1.0 };
+        let tilt = walk.and_then(|walk| walk.try_number("tilt")).unwrap_or(usual);
+        Self { party, clip, clock: stage.clock, lengths, size, level, homes, tilt }
+    }
+
+    fn cycles(&self, time: f64) -> f64 {
+        self.clock.map_or(0.0, |clock| time / clock)
+    }
+
+    /// Enough of the body to tell where its motion jumps.
+    pub fn landmarks(&self, time: f64) -> Result<Landmarks> {
+        let Party { rig, legs, course, .. } = self.party;
+        let (mut points, mut facing) = (Vec::new(), DVec3::ZERO);
+        for leg in legs.first().into_iter().chain(legs.last()) {
+            let carry = self.clip.world(leg.base, time) * rig.joints[leg.base].rest.inverse().affine();
+            points.extend([leg.hip, leg.foot].map(|point| carry.transform_point3(point) / self.size));
+            facing = carry.transform_vector3(DVec3::Z).normalize_or_zero();
+        }
+        if let Some(course) = course {
+            points.push(self.spot(course, time)? / self.size);
+            facing = DQuat::from_rotation_y(course.face(self.cycles(time))?) * DVec3::Z;
+        }
+        Ok(Landmarks { points, facing })
+    }
+
+    fn spot(&self, course: &Course, time: f64) -> Result<DVec3> {
+        Ok(self.mount(course.tilde.hub, time).translation + course.slide(self.cycles(time))?)
+    }
+
+    /// A joint's frame in the world, without its own motion.
+    fn mount(&self, joint: JointId, time: f64) -> DAffine3 {
+        self.clip.world(self.party.rig.joints[joint].parent, time) * self.clip.rest(joint).affine()
+    }
+
+    pub fn pose(&self, run: &Run, job: &Job) -> Result<Posed> {
+        let Party { rig, legs, course, trunk, spine, .. } = self.party;
+        let place = |joint: JointId| trunk.binary_search(&joint).ok();
+        let mut children = vec![0; trunk.len()];
+        trunk.iter().filter_map(|&joint| place(rig.joints[joint].parent)).for_each(|parent| children[parent] += 1);
+
+        let still = DAffine3::IDENTITY;
+        let world = vec![State { world: still, level: still, turn: DQuat::IDENTITY, yaw: 0.0, ahead: 0.0 }; run.len()];
+        let mut posed = Posed { hips: vec![Vec::new(); legs.len()], poses: Vec::new(), ups: Vec::new() };
+        let (mut states, mut trail): (Vec<Vec<State>>, Option<Trail>) = (Vec::new(), None);
+        for (index, &joint) in trunk.iter().enumerate() {
+            job.proceed()?;
+            let parent = place(rig.joints[joint].parent);
+            let above = parent.map_or(&world, |parent| &states[parent]);
+            let own = match (course, &trail) {
+                (Some(course), _) if course.tilde.hub == joint => {
+                    let spots =
+                        run.times.iter().map(|&time| Ok(self.spot(course, time)?.xz())).collect::<Result<_>>()?;
+                    let trail = trail.insert(course.trail(run, spots, self.size, |time| self.cycles(time))?);
+                    self.carry(joint, run, trail, above, &mut posed)?
+                }
+                (_, Some(trail)) if spine.binary_search(&joint).is_ok() => {
+                    self.bend(joint, run, trail, above, &mut posed)?
+                }
+                _ => self.ride(joint, run, above),
+            };
+            if let Ok(leg) = legs.binary_search_by_key(&joint, |leg| leg.base) {
+                let rest = rig.joints[joint].rest.inverse().affine();
+                posed.hips[leg] = own.iter().map(|state| Hip::new(&legs[leg], state.world * rest)).collect();
+            }
+            // A joint's frames are kept only while a child needs them.
+            states.push(if children[index] > 0 { own } else { Vec::new() });
+            if let Some(parent) = parent {
+                children[parent] -= 1;
+                if children[parent] == 0 {
+                    states[parent] = Vec::new();
+                }
+            }
+        }
+        Ok(posed)
+    }
+
+    /// A joint that other tildes move, or none.
+    fn ride(&self, joint: JointId, run: &Run, above: &[State]) -> Vec<State> {
+        let fixed = (!self.clip.moves(joint)).then(|| self.clip.local(joint, 0.0).affine());
+        let state = |(parent, &time): (&State, &f64)| {
+            let local = fixed.unwrap_or_else(|| self.clip.local(joint, time).affine());
+            State { world: parent.world * local, level: parent.level * local, ..*parent }
+        };
+        above.iter().zip(&run.times).map(state).collect()
+    }
+
+    /// The walk's hub: on the trail, at its rest height above the plane of the ground under its feet.
+    fn carry(&self, hub: JointId, run: &Run, trail: &Trail, above: &[State], posed: &mut Posed) -> Result<Vec<State>> {
+        let homes = if self.party.spine.is_empty() { &self.homes[..] } else { &[] };
+        let center = homes.iter().sum::<DVec2>() / homes.len().max(1) as f64;
+        let plane = |(&spot, &yaw): (&DVec2, &f64)| {
+            let turn = DVec2::from_angle(-yaw);
+            let under = homes.iter().copied().chain(ring(center, BUMP * self.size));
+            self.party.ground.through(spot, under.map(|offset| turn.rotate(offset)))
+        };
+        let planes = trail.spots.iter().zip(&trail.yaws).map(plane).collect::<Result<Vec<_>>>()?;
+
+        let (mut states, mut poses) = (Vec::new(), Vec::new());
+        for (sample, plane) in self.smooth(run, trail, &planes).into_iter().enumerate() {
+            let (spot, yaw) = (trail.spots[sample], trail.yaws[sample]);
+            let turn = standing(plane.slope * self.tilt, yaw);
+            let mount = above[sample].world * self.clip.rest(hub).affine();
+            let point = DVec3::new(spot.x, plane.height + self.level.translation.y, spot.y);
+            let pose = Transform {
+                translation: mount.inverse().transform_point3(point),
+                ..Transform::turn(rotation(mount).conjugate() * turn * rotation(self.level))
+            };
+            posed.ups.push(mount.inverse().transform_vector3(DVec3::Y));
+            states.push(State { world: mount * pose.affine(), level: self.level, turn, yaw, ahead: 0.0 });
+            poses.push(pose);
+        }
+        posed.poses.push(poses);
+        Ok(states)
+    }
+
+    /// A bone of the spine: it faces as the hub does on passing the same place, and its end keeps its rest height.
+    fn bend(&self, bone: JointId, run: &Run, trail: &Trail, above: &[State], posed: &mut Posed) -> Result<Vec<State>> {
+        let link = DVec3::Y * self.party.rig.bone(bone).map_or(0.0, Segment::length);
+        let mut states = self.ride(bone, run, above);
+        let ahead = above[0].level.transform_point3(self.clip.rest(bone) * (link / 2.0)).z;
+        self.steer(run, trail, ahead, &mut states);
+
+        let under = |state: &State| {
+            let reach = DQuat::from_rotation_y(state.yaw) * state.level.transform_vector3(link);
+            self.party.ground.around((state.world.translation + reach).xz(), BUMP * self.size)
+        };
+        let planes = self.smooth(run, trail, &states.iter().map(under).collect::<Result<Vec<_>>>()?);
+        let mut poses = Vec::new();
+        for (((state, parent), plane), &time) in states.iter_mut().zip(above).zip(planes).zip(&run.times) {
+            let lying = standing(plane.slope * self.tilt, state.yaw);
+            let reach = lying * state.level.transform_vector3(link);
+            let climb = plane.height + state.level.transform_point3(link).y - state.world.translation.y;
+            let sine = (climb / reach.length()).clamp(-0.9, 0.9);
+            let aim = (reach.with_y(0.0).normalize_or(DVec3::Z) * (1.0 - sine * sine).sqrt()).with_y(sine);
+            state.turn = DQuat::from_rotation_arc(reach.normalize(), aim) * lying;
+
+            let mount = rotation(parent.level) * self.clip.rest(bone).rotation;
+            let bent = mount.conjugate() * parent.turn.conjugate() * state.turn * mount;
+            let pose = Transform::turn(bent.normalize()) * self.clip.delta(bone, time);
+            state.world = parent.world * self.clip.rest(bone).affine() * pose.affine();
+            poses.push(pose);
+        }
+        posed.poses.push(poses);
+        Ok(states)
+    }
+
+    /// Gives a bone the yaw of the trail `ahead` of the hub, as far as the legs on the inside of a bend leave room.
+    fn steer(&self, run: &Run, trail: &Trail, ahead: f64, states: &mut [State]) {
+        let follows = self.party.course.as_ref().is_some_and(|course| course.tilde.formula("face").is_none());
+        let lag = |sample: usize| if follows { trail.yaw_ahead(sample, ahead) - trail.yaws[sample] } else { 0.0 };
+        let lags = run.blur(&(0..run.len()).map(lag).collect::<Vec<_>>(), self.passing(run, trail));
+        let radius = 1.6 * self.homes.iter().map(|home| home.x.abs()).fold(0.3 * self.size, f64::max);
+        for (sample, state) in states.iter_mut().enumerate() {
+            let most = (ahead - state.ahead).abs() / radius;
+            state.yaw += (trail.yaws[sample] + lags[sample] - state.yaw).clamp(-most, most);
+            state.ahead = ahead;
+        }
+    }
+
+    /// Seconds in which the body passes a bump.
+    fn passing(&self, run: &Run, trail: &Trail) -> f64 {
+        (BUMP * self.size * run.step * run.len() as f64 / trail.length()).min(0.25)
+    }
+
+    fn smooth(&self, run: &Run, trail: &Trail, planes: &[Plane]) -> Vec<Plane> {
+        let blur =
+            |part: fn(&Plane) -> f64| run.blur(&planes.iter().map(part).collect::<Vec<_>>(), self.passing(run, trail));
+        let [heights, xs, zs] = [blur(|plane| plane.height), blur(|plane| plane.slope.x), blur(|plane| plane.slope.y)];
+        (0..planes.len()).map(|at| Plane { height: heights[at], slope: DVec2::new(xs[at], zs[at]) }).collect()
+    }
+}
+
+impl Hip {
+    fn new(leg: &Limb, carry: DAffine3) -> Self {
+        let (turn, point) = (rotation(carry), carry.transform_point3(leg.hip));
+        let yaw = 2.0 * libm::atan2(turn.y, turn.w);
+        let level = turn.conjugate() * carry.transform_vector3(leg.foot - leg.hip);
+        let home = point.xz() + DVec2::from_angle(-yaw).rotate(level.xz());
+        Self { carry, point, home, yaw, scale: level.length() / leg.foot.distance(leg.hip) }
+    }
+}
+
+impl Posed {
+    /// Moves the whole body up by so much at each sample.
+    pub fn raise(&mut self, rise: &[f64]) {
+        for (sample, &rise) in rise.iter().enumerate() {
+            self.poses[0][sample].translation += self.ups[sample] * rise;
+            for hips in &mut self.hips {
+                hips[sample].point.y += rise;
+                hips[sample].carry.translation.y += rise;
+            }
+        }
+    }
+}
+
+/// The turn in a frame that may be stretched.
+pub fn rotation(frame: DAffine3) -> DQuat {
+    let y = frame.matrix3.y_axis.normalize_or(DVec3::Y);
+    let z = frame.matrix3.x_axis.cross(y).normalize_or(y.any_orthonormal_vector());
+    DQuat::from_mat3(&DMat3::from_cols(y.cross(z), y, z))
+}
+
+/// A joint's frame in the world under those tildes alone that never move, such as `stretch`.
+fn unmoved(party: &Party, clip: &Clip, joint: JointId) -> DAffine3 {
+    let local =
+        |joint: JointId| if clip.moves(joint) { clip.rest(joint).affine() } else { clip.local(joint, 0.0).affine() };
+    party.rig.ancestry(joint).fold(DAffine3::IDENTITY, |inner, joint| local(joint) * inner)
+}
+
+/// The lowest points of a step's two ends.
+fn underside(step: &Segment) -> [DVec3; 2] {
+    let flat = (step.end - step.start).normalize_or_zero().xz().length();
+    [step.start, step.end].map(|end| end - DVec3::Y * (flat * step.width / 2.0))
+}
