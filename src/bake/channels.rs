@@ -69,7 +69,21 @@ pub fn bake_transforms(
     pose: impl Fn(f64) -> Vec<Transform>,
     job: &Job,
 ) -> Result<Vec<Channels>> {
-    let Some(period) = linkage.period else { return Ok(pose(0.0).into_iter().map(Channels::still).collect()) };
+    match linkage.period {
+        Some(period) => bake_over(period, linkage.knots(), linkage.size(), budgets, pose, job),
+        None => Ok(pose(0.0).into_iter().map(Channels::still).collect()),
+    }
+}
+
+/// Bakes transforms over `period`, looking first at the cycles `knots`. A pose works out `links` joints.
+pub fn bake_over(
+    period: f64,
+    knots: impl Iterator<Item = f64>,
+    links: usize,
+    budgets: &[Budget],
+    pose: impl Fn(f64) -> Vec<Transform>,
+    job: &Job,
+) -> Result<Vec<Channels>> {
     let stray = |from: &Vec<Transform>, to: &Vec<Transform>, share: f64, truth: &Vec<Transform>| {
         let each = budgets.iter().zip(from).zip(to).zip(truth).map(|(((budget, from), to), truth)| {
             let turn = turn_stray(&from.rotation, &to.rotation, share, &truth.rotation) * truth.scale.max_element();
@@ -80,8 +94,8 @@ pub fn bake_transforms(
         });
         each.fold(0.0, f64::max)
     };
-    let subject = Subject { period, pose, stray, cost: 6 * budgets.len() + linkage.size() / 4 };
-    let samples = subject.sample(linkage.knots(), job)?;
+    let subject = Subject { period, pose, stray, cost: 6 * budgets.len() + links / 4 };
+    let samples = subject.sample(knots, job)?;
     Ok(budgets.iter().enumerate().map(|(index, budget)| split(&samples, index, *budget)).collect())
 }
 

@@ -7,8 +7,8 @@ mod sample;
 mod vertices;
 
 pub use bones::{BakedBone, Weight, bake_bones};
-pub use channels::{Budget, Channels, bake_transforms};
-pub use sample::Keys;
+pub use channels::{Budget, Channels, bake_over, bake_transforms};
+pub use sample::{Keys, Subject};
 pub use vertices::bake_vertices;
 
 /// The place of a link's parent in a long chain that must not nest deeply, counting from 1 with the base at 0.

@@ -79,7 +79,7 @@ impl<Pose, Stray> Subject<Pose, Stray> {
 
 impl<T> Keys<T> {
     /// The indices of the fewest samples found that play back within one tolerance of them all.
-    pub(super) fn choose(&self, stray: impl Fn(&T, &T, f64, &T) -> f64) -> Vec<usize> {
+    pub fn choose(&self, stray: impl Fn(&T, &T, f64, &T) -> f64) -> Vec<usize> {
         let Self { cycles, values, .. } = self;
         thin(cycles.len(), |from, to| {
             let fits = |index: usize| {
@@ -92,7 +92,7 @@ impl<T> Keys<T> {
     }
 
     /// The keys at `indices`, with values from `value(index)`.
-    pub(super) fn pick<U>(&self, indices: &[usize], value: impl FnMut(usize) -> U) -> Keys<U> {
+    pub fn pick<U>(&self, indices: &[usize], value: impl FnMut(usize) -> U) -> Keys<U> {
         let cycles = indices.iter().map(|&index| self.cycles[index]).collect();
         Keys { period: self.period, cycles, values: indices.iter().copied().map(value).collect() }
     }

@@ -188,6 +188,15 @@ impl Piece<'_> {
 
     /// Its surface at rest, in its own frame.
     pub fn skin(&self) -> Skin {
+        self.surface(true)
+    }
+
+    /// As [`skin`](Self::skin), with a ring at every joint however stiff it is.
+    pub fn skin_with_all_rings(&self) -> Skin {
+        self.surface(false)
+    }
+
+    fn surface(&self, thinned: bool) -> Skin {
         match &self.shape {
             Shape::Steps { steps, object: object @ (Object::Tube | Object::Shell | Object::Line), sides } => {
                 // Steps of the golden ratio fall evenly on every clock that divides the period.
@@ -195,7 +204,7 @@ impl Piece<'_> {
                 let poses: Vec<_> =
                     (0..glances).map(|glance| self.linkage.pose((glance as f64 * 0.618_034).fract())).collect();
                 let rings = rings::rings(steps, &poses, *sides > 4 && *object == Object::Tube);
-                let rings = rings::thin_rings(rings, steps, &poses, RING_SHARE * self.grain());
+                let rings = if thinned { rings::thin_rings(rings, steps, &poses, RING_SHARE * self.grain()) } else { rings };
                 tube::surface(&rings, steps, *object, *sides)
             }
             Shape::Steps { steps, object, sides } => {

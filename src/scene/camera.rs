@@ -14,7 +14,7 @@ const FIELD_OF_VIEW: f64 = 0.6;
 /// The share of the picture's shorter side that the motion fills.
 const FILL: f64 = 0.92;
 /// Seconds to each side over which a following camera averages its creature's place, so that it does not bob.
-const STEADYING: f64 = 0.6;
+const STEADYING: f64 = 1.0;
 
 /// Sets the scene's bounds, viewpoints and lights. A viewpoint follows the first of the `travellers`.
 pub fn add_cameras(

@@ -1,6 +1,6 @@
 //! The one resolved tree that every writer and the renderer read. Whatever two formats would both work out is here.
 
-mod anchors;
+pub(crate) mod anchors;
 mod assemble;
 pub(crate) mod camera;
 pub(crate) mod nodes;
