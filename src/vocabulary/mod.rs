@@ -23,3 +23,10 @@ pub fn verbs() -> impl Iterator<Item = &'static Verb> {
 pub fn verb(name: &str) -> Option<&'static Verb> {
     verbs().find(|verb| verb.aliases.iter().chain([&verb.name]).any(|known| known.eq_ignore_ascii_case(name)))
 }
+
+/// The bare words that an object or a verb's option may be.
+pub fn choices<'a>() -> impl Iterator<Item = &'a str> {
+    let kinds = verbs().flat_map(Verb::params).map(|param| param.kind);
+    let words = kinds.flat_map(|kind| if let Kind::Choice(words) = kind { words } else { &[] });
+    OBJECTS.iter().map(|&(name, _)| name).chain(words.copied()).map(|word| -> &'a str { word })
+}

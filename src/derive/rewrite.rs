@@ -1,0 +1,303 @@
+//! One iteration: chooses a rule for each module and writes its successor, with `=>` rules applied on the way.
+
+use std::ops::Range;
+
+use super::context::{Context, Needs};
+use super::forecast::Purpose;
+use super::word::Word;
+use crate::diag::{Diagnostic, Span};
+use crate::expr::{Env, Shown, chance};
+use crate::grammar::{Grammar, Rule, Successor};
+use crate::job::Job;
+use crate::limits::Limit;
+use crate::vocabulary::Action;
+
+/// How much work passes between looks at the limit and at whether the job is cancelled.
+const CHECK_EVERY: u64 = 1 << 16;
+/// A `=>` rule takes about as long as this many plain modules.
+const INSTANT_COST: u64 = 3;
+/// The salt of the draw among weighted rules.
+const WEIGHT_SALT: u64 = u64::MAX / 3;
+
+/// Why an iteration stopped.
+pub enum Stop {
+    Fault(Box<Diagnostic>),
+    /// The string outgrew its limit in the rule at `span`, on its way to about `estimate` modules.
+    Overflow { estimate: f64, span: Option<Span> },
+}
+
+impl From<Box<Diagnostic>> for Stop {
+    fn from(fault: Box<Diagnostic>) -> Self {
+        Self::Fault(fault)
+    }
+}
+
+impl From<Diagnostic> for Stop {
+    fn from(fault: Diagnostic) -> Self {
+        Self::Fault(Box::new(fault))
+    }
+}
+
+/// What the inner loop needs to know of a site.
+#[derive(Clone, Copy)]
+struct Brief<'a> {
+    steps: &'a [Rule],
+    values: u32,
+    arity: u32,
+}
+
+/// A successor that is partly written.
+struct Frame {
+    sites: Range<u32>,
+    /// Its rule's parameters, in [`Rewriter::params`].
+    params: Range<usize>,
+    key: u64,
+}
+
+/// The module that a rule is tried on.
+#[derive(Clone, Copy)]
+struct Subject<'s> {
+    args: &'s [f64],
+    key: u64,
+    /// The source of `random` in conditions, which differs with the iteration so that a module gets a new try in each.
+    luck: u64,
+    place: Option<(&'s Context<'s>, usize)>,
+}
+
+pub struct Rewriter<'a> {
+    pub grammar: &'a Grammar,
+    pub job: &'a Job,
+    pub is_stochastic: bool,
+    briefs: Vec<Brief<'a>>,
+    needs: Needs,
+    keeps_keys: bool,
+    keeps_parents: bool,
+    has_cuts: bool,
+    most_modules: usize,
+    out: Word,
+    /// The parameters of the rules that are being applied, outermost first.
+    params: Vec<f64>,
+    frames: Vec<Frame>,
+    /// The weighted rules that match, each with the sum of the weights so far.
+    drawn: Vec<(&'a Rule, f64)>,
+    work: u64,
+    next_check: u64,
+}
+
+impl<'a> Rewriter<'a> {
+    pub fn new(grammar: &'a Grammar, purpose: Purpose, job: &'a Job) -> Self {
+        let briefs = grammar.sites.iter().map(|site| {
+            let class = grammar.class(site);
+            Brief { steps: &class.steps, values: site.args.len() as u32, arity: class.arity as u32 }
+        });
+        let has = |action| grammar.sites.iter().any(|site| site.action == action);
+        let is_stochastic = grammar.is_stochastic();
+        Self {
+            grammar,
+            job,
+            is_stochastic,
+            briefs: briefs.collect(),
+            needs: Needs::of(grammar),
+            keeps_keys: is_stochastic || has(Action::Tilde) || has(Action::Jitter),
+            keeps_parents: purpose == Purpose::Growth,
+            has_cuts: has(Action::Cut),
+            // Modules and their values are indexed in 32 bits.
+            most_modules: job.limits.get(Limit::Modules).min(1 << 30) as usize,
+            out: Word::default(),
+            params: Vec::new(),
+            frames: Vec::new(),
+            drawn: Vec::new(),
+            work: 0,
+            next_check: 0,
+        }
+    }
+
+    /// The axiom.
+    pub fn start(&mut self) -> Result<Word, Stop> {
+        self.write(&self.grammar.axiom, chance::mix(self.grammar.settings.seed, 0))?;
+        self.finish()
+    }
+
+    /// The word after `word`.
+    pub fn rewrite(&mut self, word: &Word, iteration: usize) -> Result<Word, Stop> {
+        let context = Context::new(self.grammar, word, self.needs);
+        let mut rest = word.values.as_slice();
+        for (index, &site) in word.sites.iter().enumerate() {
+            let (brief, key, values) = (self.briefs[site as usize], word.key(index), rest);
+            rest = &rest[brief.values as usize..];
+            let mut rule = None;
+            if !brief.steps.is_empty() {
+                self.params.clear();
+                let (args, luck) = (&values[..brief.arity as usize], key.wrapping_add(iteration as u64));
+                rule = self.choose(brief.steps, Subject { args, key, luck, place: Some((&context, index)) })?;
+            }
+            match rule {
+                None => self.push(site, &values[..brief.values as usize], key),
+                Some(rule) => {
+                    self.write(&rule.successor, key).and_then(|()| self.check(rule)).map_err(|stop| match stop {
+                        Stop::Overflow { estimate, span } => {
+                            Stop::Overflow { estimate: estimate * word.len() as f64 / (index + 1) as f64, span }
+                        }
+                        fault => fault,
+                    })?;
+                }
+            }
+            if self.keeps_parents {
+                self.out.parents.resize(self.out.len(), index as u32);
+            }
+        }
+        self.finish()
+    }
+
+    fn finish(&mut self) -> Result<Word, Stop> {
+        self.work += (self.out.len() + self.out.values.len() / 4) as u64;
+        self.check_size(None)?;
+        self.check_work(self.grammar.settings.iterations_span)?;
+        if self.has_cuts {
+            self.out.cut(self.grammar);
+        }
+        Ok(std::mem::take(&mut self.out))
+    }
+
+    #[inline]
+    fn push(&mut self, site: u32, values: &[f64], key: u64) {
+        self.out.sites.push(site);
+        // A loop beats a call to copy one or two values.
+        values.iter().for_each(|&value| self.out.values.push(value));
+        if self.keeps_keys {
+            self.out.keys.push(key);
+        }
+    }
+
+    /// The rule that applies, with its parameters added to `params`.
+    #[inline]
+    fn choose(&mut self, rules: &'a [Rule], subject: Subject) -> Result<Option<&'a Rule>, Stop> {
+        if let Some(rule) = rules.first().filter(|rule| rule.is_certain()) {
+            subject.args.iter().for_each(|&value| self.params.push(value));
+            self.work += rule.cost;
+            return Ok(Some(rule));
+        }
+        self.search(rules, subject)
+    }
+
+    fn search(&mut self, rules: &'a [Rule], subject: Subject) -> Result<Option<&'a Rule>, Stop> {
+        let (base, mut total) = (self.params.len(), 0.0);
+        self.drawn.clear();
+        for rule in rules {
+            self.work += 1 + rule.cost;
+            self.check(rule)?;
+            if (rule.weight.is_some() || self.drawn.is_empty()) && self.matches(rule, subject)? {
+                let Some(weight) = &rule.weight else { return Ok(Some(rule)) };
+                let share = weight.number(&Env::new(&self.params[base..], subject.key))?;
+                if !(0.0..1e300).contains(&share) {
+                    let fault = Diagnostic::error(format!("a weight is {}", Shown(share))).at(weight.span);
+                    return Err(fault.hint("a weight is 0 or more, and under 1e300").into());
+                }
+                total += share;
+                self.drawn.extend((share > 0.0).then_some((rule, total)));
+            }
+            self.params.truncate(base);
+        }
+        let draw = total * chance::unit(subject.key, WEIGHT_SALT);
+        let Some(&(rule, _)) = self.drawn.iter().find(|&&(_, sum)| draw < sum).or(self.drawn.last()) else {
+            return Ok(None);
+        };
+        self.matches(rule, subject)?;
+        Ok(Some(rule))
+    }
+
+    /// Whether a rule's context and condition hold. Its parameters are added to `params` as far as they are found.
+    #[inline]
+    fn matches(&mut self, rule: &Rule, subject: Subject) -> Result<bool, Stop> {
+        let (base, params) = (self.params.len(), &mut self.params);
+        let place = subject.place.filter(|_| rule.has_context());
+        if place.is_some_and(|(context, index)| !context.matches_left(&rule.left, index, params)) {
+            return Ok(false);
+        }
+        subject.args.iter().for_each(|&value| params.push(value));
+        if place.is_some_and(|(context, index)| !context.matches_right(&rule.right, index, params)) {
+            return Ok(false);
+        }
+        let Some(condition) = &rule.condition else { return Ok(true) };
+        Ok(condition.number(&Env::new(&params[base..], subject.luck))? != 0.0)
+    }
+
+    /// Writes a successor whose rule's parameters are all of `params`.
+    #[inline]
+    fn write(&mut self, successor: &Successor, key: u64) -> Result<(), Stop> {
+        if successor.settled { self.write_settled(successor, 0, key) } else { self.write_deep(successor, key) }
+    }
+
+    /// Writes a successor that no `=>` rule applies to. Its rule's parameters start at `base`.
+    #[inline]
+    fn write_settled(&mut self, successor: &Successor, base: usize, key: u64) -> Result<(), Stop> {
+        self.out.sites.extend(successor.sites.clone());
+        let env = Env::new(&self.params[base..], key);
+        for arg in self.grammar.args_in(&successor.args) {
+            self.out.values.push(arg.value(&env)?);
+        }
+        if self.keeps_keys {
+            self.out.keys.extend(self.grammar.sites_of(successor).iter().map(|site| chance::mix(key, site.salt)));
+        }
+        Ok(())
+    }
+
+    /// Writes a successor and applies `=>` rules to it, depth first. The frames are on the heap, so depth is cheap.
+    fn write_deep(&mut self, successor: &Successor, key: u64) -> Result<(), Stop> {
+        let (grammar, deepest) = (self.grammar, self.job.limits.get(Limit::Recursion));
+        let mut values = Vec::new();
+        self.frames.push(Frame { sites: successor.sites.clone(), params: 0..self.params.len(), key });
+        while let Some(frame) = self.frames.last_mut() {
+            let Some(index) = frame.sites.next() else {
+                self.frames.pop();
+                continue;
+            };
+            let (site, base) = (&grammar.sites[index as usize], frame.params.end);
+            let (env, key) = (Env::new(&self.params[frame.params.clone()], frame.key), chance::mix(frame.key, site.salt));
+            values.clear();
+            for arg in grammar.args_in(&site.args) {
+                values.push(arg.value(&env)?);
+            }
+            self.params.truncate(base);
+            let class = grammar.class(site);
+            let subject = Subject { args: &values[..class.arity], key, luck: key, place: None };
+            let Some(rule) = self.choose(&class.instants, subject)? else {
+                self.push(index, &values, key);
+                continue;
+            };
+            self.work += INSTANT_COST;
+            self.check(rule)?;
+            if self.frames.len() as u64 > deepest {
+                let advice = "give the rule a condition that ends it, as in `A(n) : n > 0 => F A(n-1)`";
+                return Err(self.job.limits.refusal(Limit::Recursion, self.frames.len() as f64, advice).at(rule.span).into());
+            }
+            if rule.successor.settled {
+                self.write_settled(&rule.successor, base, key)?;
+            } else {
+                self.frames.push(Frame { sites: rule.successor.sites.clone(), params: base..self.params.len(), key });
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn check(&mut self, rule: &Rule) -> Result<(), Stop> {
+        self.check_size(Some(rule.span))?;
+        if self.work >= self.next_check { self.check_work(Some(rule.span)) } else { Ok(()) }
+    }
+
+    /// Modules with many values count for more, so that the limit bounds memory.
+    #[inline]
+    fn check_size(&self, span: Option<Span>) -> Result<(), Stop> {
+        let size = self.out.len().max(self.out.values.len() / 2);
+        if size > self.most_modules { Err(Stop::Overflow { estimate: size as f64, span }) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn check_work(&mut self, span: Option<Span>) -> Result<(), Stop> {
+        self.next_check = self.work + CHECK_EVERY;
+        self.job.proceed()?;
+        let checked = self.job.limits.check(Limit::Work, self.work as f64, "use fewer iterations, or less recursion");
+        Ok(checked.map_err(|fault| Diagnostic { span, ..fault })?)
+    }
+}

@@ -1,0 +1,80 @@
+//! Cuts text into symbols by the longest match, and notices words that nearly spell a name.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::syntax::is_name_character;
+use crate::builtin;
+use crate::diag::{Diagnostic, nearest};
+use crate::vocabulary::{self, Action, Dialect};
+
+/// Each word that is checked is compared with every name, so only this many are.
+const MOST_CHECKS: usize = 100;
+
+/// The symbols that some rule rewrites.
+#[derive(Default)]
+pub struct Spelling<'a> {
+    symbols: FxHashSet<&'a str>,
+    /// For each first letter, a bit for each length in bytes, less one, that a symbol has.
+    lengths: FxHashMap<char, u64>,
+    checked: FxHashSet<&'a str>,
+}
+
+impl<'a> Spelling<'a> {
+    pub fn add(&mut self, symbol: &'a str) {
+        self.symbols.insert(symbol);
+        if let Some(first) = symbol.chars().next() {
+            *self.lengths.entry(first).or_default() |= 1 << (symbol.len() - 1);
+        }
+    }
+
+    pub fn knows(&self, symbol: &str) -> bool {
+        self.symbols.contains(symbol)
+    }
+
+    /// The first symbol in `text`, and what follows it.
+    pub fn next_symbol<'t>(&self, text: &'t str) -> Option<(&'t str, &'t str)> {
+        let text = text.trim_start();
+        let first = text.chars().next()?;
+        let mut lengths = self.lengths.get(&first).copied().unwrap_or(0);
+        while let Some(bit) = lengths.checked_ilog2() {
+            if let Some(parts) = text.split_at_checked(bit as usize + 1).filter(|(name, _)| self.knows(name)) {
+                return Some(parts);
+            }
+            lengths ^= 1 << bit;
+        }
+        Some(text.split_at(first.len_utf8()))
+    }
+
+    /// A warning about a run of letters, if it seems meant as one name and is read as several modules.
+    pub fn doubt(&mut self, word: &'a str) -> Option<Diagnostic> {
+        if word.len() < 2 || self.knows(word) || self.checked.len() >= MOST_CHECKS {
+            return None;
+        }
+        let pieces = std::iter::successors(self.next_symbol(word), |(_, rest)| self.next_symbol(rest));
+        let pieces: Vec<_> = pieces.map(|(symbol, _)| symbol).take(2 * super::head::LONGEST_NAME).collect();
+        let is_idle = |symbol: &str| {
+            !self.knows(symbol) && symbol.chars().all(|letter| vocabulary::action(letter, Dialect::Book) == Action::Nothing)
+        };
+        let idle = pieces.iter().filter(|symbol| is_idle(symbol)).count();
+        let is_wordlike = word.chars().skip(1).all(char::is_lowercase);
+        if (idle == 0 && !(is_wordlike && word.len() > 2)) || !self.checked.insert(word) {
+            return None;
+        }
+        let read = format!("`{word}` is read as the modules `{}`", pieces[..pieces.len().min(12)].join(" "));
+        // Any short word nearly spells a name of two letters.
+        let names = self.symbols.iter().filter(|name| name.len() > 2 || name.eq_ignore_ascii_case(word)).copied();
+        let last_word = &word[word.rfind(char::is_uppercase).unwrap_or(0)..];
+        let tail = || nearest(last_word, names.clone()).filter(|name| last_word.len() > 2 && *name != last_word);
+        if let Some(name) = nearest(word, names.clone()).or_else(tail) {
+            return Some(Diagnostic::warning(read).hint(format!("did you mean `{name}`?")));
+        }
+        let defines = |text: &str| text.lines().any(|line| line.split(|next| !is_name_character(next)).next() == Some(word));
+        let is_name = is_wordlike && word.starts_with(char::is_uppercase);
+        let hint = match builtin::parts().find(|(_, text)| is_name && defines(text)) {
+            Some((part, _)) => format!("add `include: {part}` to use the library's `{word}`"),
+            None if is_name && word.len() > 2 && idle >= 2 => "a name is one module only if a rule rewrites it".into(),
+            None => return None,
+        };
+        Some(Diagnostic::warning(read).hint(hint))
+    }
+}
