@@ -151,6 +151,17 @@ impl Joint {
         }
     }
 
+    /// The allowed turn `share` of the way between two others. It never cuts through what a limit forbids.
+    pub fn blend(&self, from: DQuat, to: DQuat, share: f64) -> DQuat {
+        let middle = match self.0 {
+            Kind::Hinge { axis, middle, spread } if spread != UNLIMITED => about(axis, middle),
+            Kind::Ball { .. } | Kind::Socket { .. } if !self.is_unlimited() => DQuat::IDENTITY,
+            _ => return self.limit(from.slerp(to, share)),
+        };
+        let [from, to] = [from, to].map(|turn| rotation_vector(middle.conjugate() * turn));
+        self.limit(middle * DQuat::from_scaled_axis(from.lerp(to, share)))
+    }
+
     /// Goes on from `turn` by the least that points the link's own vector `from` along `to`, within the limits.
     pub(super) fn aim(&self, turn: DQuat, from: DVec3, to: DVec3) -> DQuat {
         let from = turn * from;

@@ -35,7 +35,7 @@ pub fn face(chain: &Chain, pole: DVec3, most: f64, pose: &mut [DQuat]) {
 }
 
 /// The turn about a unit `line`, by at most `most`, that brings `from` to the side on which `to` is.
-pub(super) fn swivel(line: DVec3, from: DVec3, to: DVec3, most: f64) -> DQuat {
+pub(crate) fn swivel(line: DVec3, from: DVec3, to: DVec3, most: f64) -> DQuat {
     let (flat_from, flat_to) = (from.reject_from_normalized(line), to.reject_from_normalized(line));
     if flat_from.length() <= 1e-9 * from.length() || flat_to.length() <= 1e-9 * to.length() {
         return DQuat::IDENTITY;

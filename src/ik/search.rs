@@ -91,15 +91,24 @@ pub(super) fn persist(
         }
     }
     buckle(chain, goal, length, pose);
-    restart(chain.links, effort.restarts, enough, pose, |pose| descend(Progress::new(effort, length), pose))
+    restart(chain.links, effort.restarts, enough, pose, |pose| {
+        let first = descend(Progress::new(effort, length), pose);
+        // A descent can also end with the chain straight and pointing at the goal.
+        if first.miss <= enough || !buckle(chain, goal, length, pose) {
+            return first;
+        }
+        let second = descend(Progress::new(effort, length), pose);
+        Report { iterations: first.iterations + second.iterations, ..second }
+    })
 }
 
 /// Bows a straight chain whose goal lies on its own axis, where no small turn of any joint brings the tip nearer.
-pub(super) fn buckle(chain: &Chain, goal: DVec3, length: f64, pose: &mut [DQuat]) {
+/// Returns whether it did.
+pub(super) fn buckle(chain: &Chain, goal: DVec3, length: f64, pose: &mut [DQuat]) -> bool {
     let (line, wanted) = ((chain.end(pose).origin - chain.root()) / length, (goal - chain.root()) / length);
     let slack = 1.0 - wanted.dot(line);
     if !(line.length() > 1.0 - 1e-6 && slack > 1e-6 && wanted.cross(line).length() < 0.01 * slack) {
-        return;
+        return false;
     }
     // An arc that turns by θ is shorter than its chord by θ²/24.
     let each = (24.0 * slack).sqrt().min(PI) / pose.len() as f64;
@@ -108,6 +117,7 @@ pub(super) fn buckle(chain: &Chain, goal: DVec3, length: f64, pose: &mut [DQuat]
         let [forward, back] = [step, -step].map(|step| link.joint.advance(*turn, step));
         *turn = if back.dot(*turn).abs() < forward.dot(*turn).abs() - 1e-9 { back } else { forward };
     }
+    true
 }
 
 /// Runs `descend` from `pose`, and then from up to `restarts` others until its miss is `enough`. Keeps the best.

@@ -1,5 +1,70 @@
 //! Verbs that make limbs reach, point and follow.
+//!
+//! A tilde becomes a [`Limb`], which gives a solver's problem at any moment. `course` tracks it round one period,
+//! `calm` takes the jolts out, and `keys` adds poses until straight lines between them keep the tip on its goal.
 
-use super::Mover;
+mod calm;
+mod course;
+mod follow;
+mod joints;
+mod keys;
+mod limb;
+mod method;
+mod moment;
+mod shortfall;
+mod solve;
 
-pub(super) const MOVERS: &[Mover] = &[];
+pub(super) use joints::declared_joint;
+use limb::Limb;
+
+use super::{Drive, Mover, Outcome, Plan, Site, Stage};
+use crate::diag::Result;
+use crate::space::Transform;
+
+pub(super) const MOVERS: &[Mover] = &[
+    Mover { verbs: &["reach", "pin", "rig", "look"], plan, run },
+    Mover { verbs: &["follow"], plan: follow::plan, run: follow::run },
+    Mover { verbs: &["hinge"], plan: joints::plan_hinge, run: |_, _| Ok(Outcome::default()) },
+];
+
+/// The shares of its length within which a written tip stays on a still goal, and on a moving one.
+const ON_STILL_GOAL: f64 = 0.001;
+const ON_MOVING_GOAL: f64 = 0.005;
+
+fn plan(site: &Site) -> Result<Plan> {
+    Ok(Limb::new(site)?.map_or_else(Plan::default, |limb| limb.plan()))
+}
+
+fn run(site: &Site, stage: &Stage) -> Result<Outcome> {
+    let Some(limb) = Limb::new(site)? else { return Ok(Outcome::default()) };
+    let (rig, clip) = (site.rig, stage.clip);
+    let marks = || limb.ends.iter().filter_map(|end| end.goal);
+    let goal_moves = marks().any(|mark| rig.ancestry(rig.marks[mark].joint).any(|joint| clip.moves(joint)));
+    let promise = if goal_moves { ON_MOVING_GOAL } else { ON_STILL_GOAL };
+
+    // The promise is shared between the lines from pose to pose, the tip's keys and the goal's keys.
+    let timeline = moment::Timeline::new(&limb, stage)?;
+    let course = course::best(&timeline)?;
+    let keys = keys::of(&timeline, &course, 0.2 * promise)?;
+    shortfall::report(&timeline, &course);
+
+    let drive = |pose: &dyn Fn(&keys::Key) -> Transform| {
+        Drive::keyed(stage.period, keys.iter().map(|key| (key.cycle, pose(key))).collect())
+    };
+    let turns = |(link, &bone)| (bone, drive(&|key| Transform::turn(key.pose.turns[link])));
+    let mut outcome: Outcome = limb.bones.iter().enumerate().map(turns).collect();
+    if limb.free_root {
+        let into_hub = |key: &keys::Key| clip.relative(site.tilde.hub, limb.base, timeline.seconds(key.cycle));
+        outcome
+            .drives
+            .push((site.tilde.hub, drive(&|key| Transform::slide(into_hub(key).transform_vector3(key.pose.shift)))));
+    }
+    if site.tilde.verb.name != "look" {
+        for (end, &length) in limb.ends.iter().zip(&timeline.lengths).filter(|(_, length)| **length > 0.0) {
+            outcome.tolerances.push((end.carrier, if goal_moves { 0.4 } else { 0.6 } * promise * length));
+            outcome.tolerances.extend(end.goal.map(|mark| (rig.marks[mark].joint, 0.25 * promise * length)));
+        }
+        outcome.goals.extend(marks());
+    }
+    Ok(outcome)
+}

@@ -1,0 +1,55 @@
+//! `follow`: a hub that sits on a mark.
+
+use glam::{DMat3, DQuat, DVec3};
+
+use super::keys::subdivide;
+use crate::diag::Result;
+use crate::motion::{Drive, Outcome, Plan, Site, Stage};
+use crate::rig::MarkId;
+use crate::space::{Bounds, Transform};
+
+/// How far a straight line between samples may be from the mark: a share of its path's extent, or radians.
+const SAG: f64 = 2e-4;
+
+fn mark(site: &Site) -> MarkId {
+    site.tilde.mark("mark").expect("the verb's table requires it")
+}
+
+pub fn plan(site: &Site) -> Result<Plan> {
+    let (rig, hub) = (site.rig, site.tilde.hub);
+    let watches = rig.joints_between(rig.joints[hub].parent, rig.marks[mark(site)].joint);
+    Ok(Plan { moves: vec![hub], watches, ..Plan::default() })
+}
+
+pub fn run(site: &Site, stage: &Stage) -> Result<Outcome> {
+    let (rig, hub, mark) = (site.rig, site.tilde.hub, mark(site));
+    let turns = site.tilde.number("turn") > 0.0;
+    let at = |cycle: f64| {
+        let seen = stage.clip.mark(rig, rig.joints[hub].parent, mark, cycle * stage.period.unwrap_or(0.0));
+        let seen = stage.clip.rest(hub).inverse().affine() * seen;
+        let rotation = if turns { orientation(seen.matrix3) } else { DQuat::IDENTITY };
+        (cycle, Transform { translation: seen.translation, rotation, scale: DVec3::ONE })
+    };
+    let steps = if stage.period.is_some() { stage.detail.max(64) } else { 1 };
+    site.afford(steps as f64)?;
+    let even: Vec<_> = (0..=steps).map(|step| at(step as f64 / steps as f64)).collect();
+    let extent = Bounds::of(even.iter().map(|key| key.1.translation)).diagonal().max(1e-6);
+    let strays = |from: &(f64, Transform), to: &(f64, Transform)| {
+        // Off centre, so that a sine which repeats between two samples cannot hide.
+        let (line, truth) = (from.1.lerp(to.1, 0.45), at(from.0 + 0.45 * (to.0 - from.0)));
+        let turned = 2.0 * (line.rotation.conjugate() * truth.1.rotation).xyz().length();
+        (turned.max(line.translation.distance(truth.1.translation) / extent) > SAG).then_some(truth)
+    };
+    let drive = Drive::keyed(stage.period, subdivide(site, 1, even, |key| key.0, strays)?);
+    let tolerances =
+        drive.period.iter().flat_map(|_| [hub, rig.marks[mark].joint]).map(|joint| (joint, 4.0 * SAG * extent));
+    let tolerances = tolerances.filter(|_| extent > 1e-6).collect();
+    Ok(Outcome { drives: vec![(hub, drive)], tolerances, ..Outcome::default() })
+}
+
+/// The orientation of axes that may be scaled and sheared. The heading is kept exactly.
+pub fn orientation(axes: DMat3) -> DQuat {
+    let heading = axes.y_axis.normalize_or(DVec3::Y);
+    let up = axes.x_axis.cross(heading).normalize_or(heading.any_orthonormal_vector());
+    DQuat::from_mat3(&DMat3::from_cols(heading.cross(up), heading, up)).normalize()
+}

@@ -1,0 +1,84 @@
+//! Adds poses to a course until straight lines between them keep every tip on its goal.
+
+use super::course::Course;
+use super::moment::Timeline;
+use super::solve::{Aim, Pose, Solver};
+use crate::diag::Result;
+use crate::motion::Site;
+
+/// The shortest step between keys, in cycles. A jump is this sudden.
+const FINEST: f64 = 2e-6;
+
+/// A pose at a share of the period.
+pub struct Key {
+    pub cycle: f64,
+    pub pose: Pose,
+    /// See [`Solver::excess`].
+    pub miss: f64,
+}
+
+impl Key {
+    pub fn of(course: &Course, place: usize) -> Self {
+        let pose = course.poses[place].clone();
+        let miss = course.solver.excess(&course.moments()[place], &pose);
+        Self { cycle: course.solver.timeline.cycle(place), pose, miss }
+    }
+}
+
+/// Puts the keys that `split` finds between neighbours, until it finds no more. Each key holds `size` joint poses.
+pub fn subdivide<K>(
+    site: &Site,
+    size: usize,
+    mut keys: Vec<K>,
+    cycle: impl Fn(&K) -> f64,
+    split: impl Fn(&K, &K) -> Option<K>,
+) -> Result<Vec<K>> {
+    let mut ahead = keys.split_off(1);
+    ahead.reverse();
+    while let (Some(from), Some(to)) = (keys.last(), ahead.last()) {
+        site.job.proceed()?;
+        site.afford((size * keys.len()) as f64)?;
+        match (cycle(to) - cycle(from) > FINEST).then(|| split(from, to)).flatten() {
+            Some(middle) => ahead.push(middle),
+            None => keys.extend(ahead.pop()),
+        }
+    }
+    Ok(keys)
+}
+
+/// The pose on the goal that is nearest to the line between two keys.
+pub fn between(solver: &Solver, from: &Key, to: &Key, share: f64) -> Key {
+    let cycle = from.cycle + share * (to.cycle - from.cycle);
+    let (moment, mut pose) = (solver.timeline.at(cycle), solver.blend(&from.pose, &to.pose, share));
+    solver.solve(&moment, Aim::Hold { allowance: from.miss + share * (to.miss - from.miss) }, &mut pose);
+    if solver.excess(&moment, &pose) > from.miss.max(to.miss) + 0.002 {
+        // Half way between the two sides of a jump may be a dead end.
+        for end in [from, to] {
+            let mut other = end.pose.clone();
+            solver.solve(&moment, Aim::Hold { allowance: end.miss }, &mut other);
+            if solver.excess(&moment, &other) < solver.excess(&moment, &pose) - 0.001 {
+                pose = other;
+            }
+        }
+    }
+    Key { cycle, miss: solver.excess(&moment, &pose), pose }
+}
+
+/// The keys of a course, between which a tip strays by about `sag` of the limb's length at most.
+pub fn of(timeline: &Timeline, course: &Course, sag: f64) -> Result<Vec<Key>> {
+    let solver = &course.solver;
+    let split = |from: &Key, to: &Key| {
+        if course.swept[((from.cycle + to.cycle) / 2.0 * timeline.steps() as f64) as usize] {
+            return None;
+        }
+        let on_line = |share: f64| {
+            let moment = timeline.at(from.cycle + share * (to.cycle - from.cycle));
+            (solver.excess(&moment, &from.pose.lerp(&to.pose, share)), share)
+        };
+        let (miss, share) = [0.25, 0.5, 0.75].map(on_line).into_iter().max_by(|a, b| a.0.total_cmp(&b.0))?;
+        let strays = miss > from.miss.min(to.miss) + sag;
+        strays.then(|| between(solver, from, to, share)).filter(|key| key.miss < miss - sag / 2.0)
+    };
+    let even = (0..course.poses.len()).map(|place| Key::of(course, place)).collect();
+    subdivide(&timeline.limb.site, 2 * solver.joints.len(), even, |key| key.cycle, split)
+}
