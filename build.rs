@@ -3,4 +3,5 @@
 fn main() {
     println!("cargo::rerun-if-changed=grammars");
     println!("cargo::rerun-if-changed=templates");
+    println!("cargo::rerun-if-changed=src/serve/page");
 }

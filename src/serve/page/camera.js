@@ -1,0 +1,102 @@
+// An orbiting camera that outlives the worlds it looks at.
+
+import X3D from "x_ite";
+
+const vector = (x = 0, y = 0, z = 0) => new X3D.SFVec3f(x, y, z);
+
+/** Where a viewpoint stands, as an orbit. @param {X3D.ViewpointProxy} viewpoint */
+const orbitOf = ({ position, orientation, centerOfRotation }) => {
+  const distance = position.distance(centerOfRotation);
+  return {
+    center: position.add(orientation.multVec(vector(0, 0, -distance))),
+    distance,
+    orientation: orientation.copy(),
+  };
+};
+
+export class Camera {
+  /** @type {X3D.ViewpointProxy | undefined} */
+  #viewpoint;
+  #orbit = { center: vector(), distance: 0, orientation: new X3D.SFRotation() };
+  /** The orbit that the world itself gives. */
+  #home = this.#orbit;
+  #moved = false;
+
+  /**
+   * Takes over a new world's viewpoint. The view stays, unless the user has never chosen one and the creature has
+   * grown out of it or shrunk into a corner, or the grammar asks for another side.
+   * @param {X3D.ViewpointProxy} viewpoint
+   */
+  adopt(viewpoint) {
+    this.#viewpoint = viewpoint;
+    this.#home = orbitOf(viewpoint);
+    const [home, now] = [this.#home, this.#orbit];
+    const near =
+      Math.abs(Math.log(home.distance / now.distance)) < 0.3 && home.center.distance(now.center) < now.distance / 8;
+    const sameSide = home.orientation.multiply(now.orientation.inverse()).angle < 1e-3;
+    this.#place(this.#moved || (near && sameSide) ? now : home);
+  }
+
+  reset() {
+    this.#moved = false;
+    this.#place(this.#home);
+  }
+
+  /** Circles the creature by these radians, as a turntable does. @param {number} across @param {number} down */
+  turn(across, down) {
+    const { orientation } = this.#orbit;
+    const tilt = Math.asin(Math.max(-1, Math.min(1, orientation.multVec(vector(0, 0, 1)).y)));
+    const pitch = Math.max(-Math.PI / 2 - tilt, Math.min(Math.PI / 2 - tilt, down));
+    const turned = new X3D.SFRotation(1, 0, 0, -pitch)
+      .multiply(orientation)
+      .multiply(new X3D.SFRotation(0, 1, 0, -across));
+    this.#move({ orientation: turned });
+  }
+
+  /** Slides the picture by these shares of its shorter side. @param {number} across @param {number} down */
+  pan(across, down) {
+    const { center, distance, orientation } = this.#orbit;
+    this.#move({ center: center.add(orientation.multVec(vector(-across, down)).multiply(distance * this.#spread)) });
+  }
+
+  /** @param {number} factor */
+  zoom(factor) {
+    const home = this.#home.distance;
+    this.#move({ distance: Math.max(home / 200, Math.min(home * 20, this.#orbit.distance * factor)) });
+  }
+
+  /**
+   * The line of sight, in the viewpoint's frame, through a point that is these shares of the shorter side from the middle.
+   * @param {number} across @param {number} down
+   */
+  ray(across, down) {
+    const direction = this.#orbit.orientation.multVec(vector(across * this.#spread, -down * this.#spread, -1));
+    return [[...this.#position], [...direction]];
+  }
+
+  /** The width of the picture's shorter side at a distance of 1. */
+  get #spread() {
+    return 2 * Math.tan((this.#viewpoint?.fieldOfView ?? 1) / 2);
+  }
+
+  get #position() {
+    const { center, distance, orientation } = this.#orbit;
+    return center.add(orientation.multVec(vector(0, 0, distance)));
+  }
+
+  /** @param {Partial<ReturnType<typeof orbitOf>>} change */
+  #move(change) {
+    if (!this.#viewpoint) return;
+    this.#moved = true;
+    this.#place({ ...this.#orbit, ...change });
+  }
+
+  /** @param {ReturnType<typeof orbitOf>} orbit */
+  #place(orbit) {
+    this.#orbit = orbit;
+    const { center: centerOfRotation, distance, orientation } = orbit;
+    const depth = { nearDistance: distance / 100, farDistance: 100 * Math.max(distance, this.#home.distance) };
+    if (this.#viewpoint)
+      Object.assign(this.#viewpoint, { position: this.#position, orientation, centerOfRotation }, depth);
+  }
+}

@@ -1,0 +1,113 @@
+// CodeMirror, set up for grammars.
+
+import { acceptCompletion, autocompletion, closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
+import { defaultKeymap, history, historyKeymap, isolateHistory } from "@codemirror/commands";
+import { bracketMatching } from "@codemirror/language";
+import { lintKeymap, setDiagnostics } from "@codemirror/lint";
+import { drawSelection, EditorView, highlightActiveLine, hoverTooltip, keymap, lineNumbers } from "@codemirror/view";
+import { find, make, prose } from "./dom.js";
+import { completions, helpAt } from "./help.js";
+import { syntax } from "./syntax.js";
+
+/** @typedef {import("./api.js").Range} Range */
+
+/** @param {import("./help.js").Word} word */
+const helpLine = ({ name, help }) => [make("b", {}, name), " ", ...prose(help)];
+
+/** Help for the word under the pointer, and a line of it for the word at the cursor. @param {import("./help.js").Vocabulary} vocabulary */
+function help(vocabulary) {
+  const line = find("help", HTMLElement);
+  const otherwise = [...line.childNodes];
+  return [
+    autocompletion({ override: [completions(vocabulary)], icons: false }),
+    hoverTooltip(({ state }, pos) => {
+      const word = helpAt(vocabulary, state, pos);
+      return word
+        ? { pos, above: true, create: () => ({ dom: make("div", { className: "help" }, ...helpLine(word)) }) }
+        : null;
+    }),
+    EditorView.updateListener.of(({ state, selectionSet }) => {
+      if (!selectionSet) return;
+      const word = helpAt(vocabulary, state, state.selection.main.head);
+      line.replaceChildren(...(word ? helpLine(word) : otherwise));
+    }),
+  ];
+}
+
+export class Editor {
+  #view;
+  /** Every change so far, to carry places in an earlier text into this one. @type {import("@codemirror/state").ChangeDesc[]} */
+  #changes = [];
+
+  /** @param {string} text @param {import("./help.js").Vocabulary} vocabulary @param {() => void} onEdit */
+  constructor(text, vocabulary, onEdit) {
+    const keys = [
+      { key: "Tab", run: acceptCompletion },
+      ...closeBracketsKeymap,
+      ...defaultKeymap,
+      ...historyKeymap,
+      ...lintKeymap,
+    ];
+    this.#view = new EditorView({
+      doc: text,
+      parent: find("editor", HTMLElement),
+      extensions: [
+        [lineNumbers(), history(), drawSelection(), highlightActiveLine(), bracketMatching(), closeBrackets()],
+        [syntax(vocabulary), help(vocabulary), keymap.of(keys), EditorView.lineWrapping],
+        EditorView.contentAttributes.of({ "aria-label": "Grammar" }),
+        EditorView.updateListener.of(({ docChanged, changes }) => {
+          if (!docChanged) return;
+          this.#changes.push(changes.desc);
+          onEdit();
+        }),
+      ],
+    });
+  }
+
+  get text() {
+    return this.#view.state.doc.toString();
+  }
+
+  /** Changes only the part that differs, so the cursor stays. Undo brings the old text back. */
+  set text(text) {
+    const old = this.text;
+    let [from, tail] = [0, 0];
+    const most = Math.min(old.length, text.length);
+    while (from < most && old[from] === text[from]) from++;
+    while (from + tail < most && old.at(-1 - tail) === text.at(-1 - tail)) tail++;
+    const changes = { from, to: old.length - tail, insert: text.slice(from, text.length - tail) };
+    this.#view.dispatch({ changes, annotations: isolateHistory.of("full") });
+  }
+
+  /** Gives a function that tells where a range of the present text has got to by then. */
+  bookmark() {
+    const seen = this.#changes.length;
+    return (/** @type {Range} */ range) =>
+      this.#changes
+        .slice(seen)
+        .reduce(({ from, to }, change) => ({ from: change.mapPos(from, -1), to: change.mapPos(to, 1) }), range);
+  }
+
+  /** @param {Range} range @param {string} insert */
+  replace(range, insert) {
+    this.#view.dispatch({ changes: { ...range, insert } });
+  }
+
+  /** Selects a range and scrolls to it. @param {Range} range */
+  reveal({ from, to }) {
+    this.#view.dispatch({
+      selection: { anchor: to, head: from },
+      effects: EditorView.scrollIntoView(from, { y: "center" }),
+    });
+    this.#view.focus();
+  }
+
+  /** @param {import("./api.js").Problem[]} problems */
+  underline(problems) {
+    const diagnostics = problems.flatMap(({ severity, message, hint, place }) => {
+      const renderMessage = () => make("span", {}, ...prose(message), make("small", {}, ...prose(hint ?? "")));
+      return place?.range ? [{ ...place.range, severity, message, renderMessage }] : [];
+    });
+    this.#view.dispatch(setDiagnostics(this.#view.state, diagnostics));
+  }
+}

@@ -1,0 +1,63 @@
+// The world beside the editor: shows a build, draws overlays on it, and finds the rule behind a click.
+
+import { lane, post } from "./api.js";
+import { timeBar } from "./clock.js";
+import { complain, dismiss, find, notify } from "./dom.js";
+import { steer } from "./steering.js";
+import { Viewer } from "./viewer.js";
+
+export class Preview {
+  #stage = find("stage", HTMLElement);
+  #viewer = new Viewer(this.#stage);
+  #bar = timeBar((time) => this.#viewer.seek(time));
+  #toggles = [...find("layers", HTMLElement).querySelectorAll("input")];
+  #overlaying = new AbortController();
+  /** The build that is on show, which may be older than the text. @type {{recipe: string[][], reveal: (range: import("./api.js").Range) => void} | undefined} */
+  #shown;
+
+  constructor() {
+    steer(this.#stage, this.#viewer.camera, (ray) => this.#pick(ray).catch(complain));
+    find("fit", HTMLElement).onclick = () => this.#viewer.camera.reset();
+    for (const toggle of this.#toggles) toggle.onchange = () => this.#overlay().catch(complain);
+  }
+
+  /**
+   * @param {import("./api.js").World & {x3d: string}} world
+   * @param {string[][]} recipe The fields that it was built from.
+   * @param {(range: import("./api.js").Range) => void} reveal Shows a range of that text in the editor.
+   * @param {AbortSignal} signal
+   */
+  async show(world, recipe, reveal, signal) {
+    await this.#viewer.show(world.x3d, signal);
+    this.#shown = { recipe, reveal };
+    this.#bar.setDuration(world.duration);
+    for (const toggle of this.#toggles) toggle.disabled = !world.layers.includes(toggle.value);
+    this.#overlay().catch(complain);
+  }
+
+  async #overlay() {
+    this.#overlaying.abort();
+    const { signal } = (this.#overlaying = new AbortController());
+    const layers = this.#toggles
+      .filter(({ checked, disabled }) => checked && !disabled)
+      .map(({ value }) => ["layer", value]);
+    const fields = [...(this.#shown?.recipe ?? []), ...layers, ["lane", lane("overlay")]];
+    await this.#viewer.overlay(
+      layers.length ? await (await post("/api/overlay", fields, signal)).text() : null,
+      signal,
+    );
+  }
+
+  /** @param {number[][]} ray */
+  async #pick(ray) {
+    if (!this.#shown) return;
+    const { recipe, reveal } = this.#shown;
+    const fields = [...recipe, ["ray", JSON.stringify(ray)], ["time", String(this.#bar.clock.time)]];
+    /** @type {import("./api.js").Place | null} */
+    const place = await (await post("/api/pick", fields)).json();
+    dismiss("picked");
+    if (place?.range) reveal(place.range);
+    else if (place)
+      notify("picked", `That part is drawn by line ${place.line} of ${place.file}, which this grammar includes.`);
+  }
+}

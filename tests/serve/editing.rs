@@ -1,0 +1,125 @@
+//! Builds, controls, picking, overlays and downloads.
+
+use serde_json::{Value, json};
+use undula::export::Format;
+
+use crate::client::{Studio, WORM};
+
+/// The part of `text` that a range from the server covers, as JavaScript would cut it.
+fn cut(text: &str, range: &Value) -> String {
+    let [from, to] = ["from", "to"].map(|end| range[end].as_u64().unwrap_or_else(|| panic!("{range}")) as usize);
+    String::from_utf16(&text.encode_utf16().collect::<Vec<_>>()[from..to]).unwrap()
+}
+
+#[test]
+fn the_preview_is_the_world_that_is_downloaded_and_built() {
+    let studio = Studio::new();
+    for format in Format::ALL {
+        let file = format!("worm.{}", format.extension());
+        let mut build = std::process::Command::new(env!("CARGO_BIN_EXE_undula"));
+        assert!(
+            build
+                .args(["build", "worm.lsys", "-o", &file])
+                .current_dir(studio.path(""))
+                .output()
+                .unwrap()
+                .status
+                .success()
+        );
+        let reply = studio.get(&format!("/world.{}", format.extension()), &[("name", "worm.lsys")]);
+        assert!(reply.header("Content-Type") == format.media_type() && reply.body == studio.read(&file), "{file}");
+    }
+    assert_eq!(studio.build(WORM)["world"]["x3d"].as_str().unwrap().as_bytes(), studio.read("worm.x3d"));
+    assert!(studio.get("/thumbnail.png", &[("name", "worm.lsys")]).body.starts_with(b"\x89PNG"));
+}
+
+#[test]
+fn errors_and_controls_point_into_the_editors_text() {
+    let text = "# 🐙 é\nlet arms = 2 + 1 in 1..8\nlet fixed = 1\nseed: 42\naxiom: ~(wvae100, 8, 2) F";
+    let report = Studio::new().build(text);
+    let (problem, controls) = (&report["problems"][0], report["controls"].as_array().unwrap());
+    assert!(cut(text, &problem["place"]["range"]).starts_with("wvae") && problem["place"]["line"] == 5);
+    assert!(problem["hint"].as_str().unwrap().contains("wave") && report["world"].is_null());
+    assert_eq!(Vec::from_iter(controls.iter().map(|control| &control["name"])), ["arms", "iterations:", "seed:"]);
+    assert_eq!((&controls[0]["value"], &controls[0]["limits"]), (&json!(3.0), &json!([1.0, 8.0])));
+    assert_eq!([cut(text, &controls[0]["range"]), cut(text, &controls[2]["range"])], ["2 + 1", "42"]);
+}
+
+#[test]
+fn the_command_line_holds_until_a_control_is_moved() {
+    let studio = Studio::with(&["served", "--port", "0", "-D", "size=4", "-D", "elsewhere=1"]);
+    let (held, moved) =
+        (studio.build(WORM), studio.post("/api/build", &[("name", "worm.lsys"), ("set size", "text")]).json());
+    assert_eq!([&held["controls"][0]["value"], &moved["controls"][0]["value"]], [4.0, 2.0]);
+    assert!(held["world"].is_object() && held["world"] != moved["world"]);
+    assert!(held["problems"][0]["message"].as_str().unwrap().contains("command line"));
+}
+
+#[test]
+fn old_files_have_entries_and_a_depth() {
+    let studio = Studio::new();
+    studio.write("two.l", "Line {\nangle 4\naxiom F\nF=FF\n}\nFork {\nangle 4\naxiom F\nF=F+F-F\n}\n");
+    let report = studio.post("/api/build", &[("name", "two.l"), ("entry", "Fork"), ("set iterations:", "2")]).json();
+    assert_eq!((&report["entries"], &report["world"]["segments"]), (&json!(["Line", "Fork"]), &json!(9)));
+    let text = "# é\n3\n90\n10\nF\nF=FF\n@\n";
+    let report = studio.post("/api/build", &[("name", "old.ls"), ("text", text)]).json();
+    assert_eq!((cut(text, &report["controls"][0]["range"]), &report["world"]["segments"]), ("3".into(), &json!(8)));
+}
+
+#[test]
+fn a_build_tells_which_files_to_watch() {
+    let studio = Studio::new();
+    studio.write("parts.lsys", "Arm => F F");
+    let stamp = studio.build("include: parts\naxiom: Arm")["needs"]["parts.lsys"].take();
+    let now = || studio.get("/api/stamps", &[("name", "parts.lsys")]).json()["parts.lsys"].take();
+    assert_eq!(now(), stamp);
+    studio.write("parts.lsys", "Arm => F F F");
+    assert_ne!(now(), stamp);
+}
+
+#[test]
+fn a_click_finds_the_nearest_part_where_it_is_at_that_time() {
+    let studio = Studio::new();
+    let text = "axiom: Post Arm Sail\nPost => F(1)\nArm => [~(spin001, 360, 4) o(ball) F(2)]\n\
+                Sail => &(90) f(1) ^(90) {. +(90) f(3) -(90) f(3) -(90) f(3)}";
+    let line = |x: f64, y: f64, time: &str| {
+        let ray = json!([[x, y, 9], [0, 0, -1]]).to_string();
+        studio.post("/api/pick", &[("name", "worm.lsys"), ("text", text), ("ray", &ray), ("time", time)]).json()["line"]
+            .take()
+    };
+    assert_eq!([line(0.0, 0.5, "0"), line(0.0, 2.0, "0"), line(-1.0, 1.02, "1")], [2, 3, 3]);
+    assert_eq!([line(-1.0, 1.02, "0"), line(1.0, 2.0, "0")], [json!(4), Value::Null]);
+}
+
+#[test]
+fn overlays_are_offered_where_there_is_something_to_show() {
+    let studio = Studio::new();
+    assert_eq!(studio.build("axiom: F")["world"]["layers"], json!(["skeleton"]));
+    for (creature, layer) in [("sperm", "skeleton"), ("hunter", "marks"), ("hunter", "goals"), ("spider", "footfalls")]
+    {
+        let fields = [("name", &*format!("built-in/{creature}.lsys")), ("layer", layer)];
+        assert!(
+            studio.post("/api/build", &fields).json()["world"]["layers"].as_array().unwrap().contains(&json!(layer))
+        );
+        assert!(studio.post("/api/overlay", &fields).text().contains("<Shape"), "{layer}");
+    }
+}
+
+#[test]
+fn a_world_that_would_stall_the_page_waits_to_be_asked_for() {
+    let studio = Studio::new();
+    let text = "axiom: F A(10001)\nA(n) : n > 0 => @here A(n - 1)";
+    assert!(studio.build(text)["world"]["x3d"].is_null() && studio.build(text)["world"]["bytes"].is_u64());
+    assert!(
+        studio.post("/api/build", &[("name", "worm.lsys"), ("text", text), ("large", "true")]).json()["world"]["x3d"]
+            .is_string()
+    );
+}
+
+#[test]
+fn a_new_creature_builds_with_no_remark() {
+    let studio = Studio::new();
+    let report = studio.build(&studio.get("/page/starter.lsys", &[]).text());
+    assert_eq!(report["problems"], json!([]));
+    assert!(report["world"]["duration"].as_f64().unwrap() > 0.0);
+}

@@ -1,0 +1,8 @@
+//! `undula serve`, as an HTTP client sees it.
+
+mod client;
+mod connections;
+mod editing;
+mod safety;
+mod saving;
+mod starting;
