@@ -2,7 +2,6 @@
 
 pub(crate) mod fractint;
 pub(crate) mod lparser;
-mod pending;
 pub(crate) mod rewrite;
 pub(crate) mod text;
 
@@ -11,10 +10,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::diag::{Diagnostic, FileId, Result, Span};
-use crate::input::{Drawing, Options};
+use crate::input::{Drawing, Generation, Options};
 use crate::job::Job;
-use crate::rig::Builder;
-use pending::{Footprint, Generation};
+use crate::rig::{Builder, Footprint};
 use rewrite::{Payload, Rules, Token};
 use text::Piece;
 
@@ -45,8 +43,16 @@ pub(crate) struct Notes {
     pub trail: Option<Vec<Footprint>>,
     /// Each oddity that shaped the drawing: where it first did, and how many steps had been drawn by then.
     pub oddities: Vec<(lparser::Oddity, Span, usize)>,
+    /// The lowest and the highest number of a colour that was drawn with.
+    pub colors: Option<(i64, i64)>,
     /// Whether to leave out random turns.
     pub steady: bool,
+}
+
+impl Notes {
+    fn color(&mut self, index: i64) {
+        self.colors = Some(self.colors.map_or((index, index), |(low, high)| (low.min(index), high.max(index))));
+    }
 }
 
 fn is_fractint(name: &str) -> bool {
@@ -139,7 +145,7 @@ pub fn history(
         let word = system.derive(depth, job)?;
         let mut notes = Notes { trail: Some(Vec::with_capacity(word.len() + 1)), ..Notes::default() };
         let builder = system.walk(&word, &mut notes, job)?;
-        let rig = if depth == system.depth { builder.finish()? } else { builder.finish()? };
+        let rig = if depth == system.depth { builder.finish()? } else { builder.unfinished() };
         each(Generation { rig, trail: notes.trail.unwrap_or_default(), parents })?;
         parents = if depth < system.depth { system.rules.parents(&word, depth + 1.0 > system.depth) } else { vec![] };
     }

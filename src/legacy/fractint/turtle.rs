@@ -113,9 +113,10 @@ pub fn walk<'job>(
     let mut materials = [None; 256];
     for atom in atoms() {
         let (from, span) = (turtle.state.position, atom.span);
-        notes.trail.iter_mut().for_each(|trail| trail.push(builder.no_footprint(from)));
+        notes.trail.iter_mut().for_each(|trail| trail.push(builder.footprint(from)));
         if let Some(heading) = turtle.obey(atom) {
             let State { position: end, color: index, .. } = turtle.state;
+            notes.color(index.into());
             let material =
                 *materials[usize::from(index)].get_or_insert_with(|| builder.material(Material::plain(color(index))));
             let rotation = DQuat::from_rotation_z(heading - FRAC_PI_2);
@@ -127,6 +128,6 @@ pub fn walk<'job>(
             builder.close();
         }
     }
-    notes.trail.iter_mut().for_each(|trail| trail.push(builder.no_footprint(turtle.state.position)));
+    notes.trail.iter_mut().for_each(|trail| trail.push(builder.footprint(turtle.state.position)));
     Ok(builder)
 }

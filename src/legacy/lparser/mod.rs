@@ -5,7 +5,7 @@ mod symbols;
 mod turtle;
 
 pub use file::{depth_span, read};
-pub use turtle::{ANGLE_FACTOR, LENGTH_FACTOR, THICKNESS_FACTOR, walk};
+pub use turtle::{ANGLE_FACTOR, LENGTH_FACTOR, walk};
 
 use std::collections::BTreeMap;
 

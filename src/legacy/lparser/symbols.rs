@@ -8,7 +8,7 @@ use crate::job::Job;
 use crate::legacy::MOST_FAULTS;
 use crate::legacy::rewrite::{Atom, Payload};
 use crate::legacy::text::{Piece, is_blank};
-use crate::vocabulary;
+use crate::{lsys, vocabulary};
 
 /// Splits the strings of one file.
 pub struct Lexer<'a> {
@@ -45,7 +45,7 @@ impl<'a> Lexer<'a> {
             let (payload, length) = match symbol {
                 '~' if is_verb(rest.text) => {
                     let tilde = rest.split_at(closing(rest)?).0;
-                    let command = crate::legacy::pending::command(tilde.text, tilde.span(), 0, self.job)?;
+                    let command = lsys::command(tilde.text, tilde.span(), 0, self.job)?;
                     (Payload::Tilde(Box::new(command)), tilde.text.len())
                 }
                 '@' => match self.mark(rest) {

@@ -19,7 +19,7 @@ pub const LENGTH_FACTOR: f64 = 0.9;
 /// What `:` multiplies the angle by.
 pub const ANGLE_FACTOR: f64 = 0.9;
 /// What `!` multiplies the thickness by.
-pub const THICKNESS_FACTOR: f64 = 0.7;
+const THICKNESS_FACTOR: f64 = 0.7;
 
 const HEADING: usize = 0;
 const LEFT: usize = 1;
@@ -89,7 +89,7 @@ pub fn walk<'job>(
     };
     loop {
         if let Some(trail) = &mut turtle.notes.trail {
-            trail.resize(turtle.next + 1, turtle.builder.no_footprint(turtle.state.position));
+            trail.resize(turtle.next + 1, turtle.builder.footprint(turtle.state.position));
         }
         let Some(&token) = word.get(turtle.next) else { return Ok(turtle.builder) };
         turtle.next += 1;
@@ -278,6 +278,7 @@ impl<'a> Turtle<'a, '_> {
     }
 
     fn material(&mut self) -> MaterialId {
+        self.notes.color(self.state.color);
         self.builder.material(Material::plain(self.start.color(self.state.color)))
     }
 
@@ -306,7 +307,7 @@ impl<'a> Turtle<'a, '_> {
 
     fn note(&mut self, oddity: Oddity, span: Span) {
         if self.notes.oddities.iter().all(|known| known.0 != oddity) {
-            self.notes.oddities.push((oddity, span, self.builder.no_footprint(DVec3::ZERO).segments as usize));
+            self.notes.oddities.push((oddity, span, self.builder.footprint(DVec3::ZERO).segments as usize));
         }
     }
 }
