@@ -1,11 +1,62 @@
 //! A model that grows from its axiom.
+//!
+//! Every iteration is drawn, and each step of the last is traced back through the modules that it came from. The
+//! grown model's surface then passes through the form of each iteration in turn, while its joints play as ever.
+
+mod history;
+mod keys;
+mod outward;
+mod shapes;
+mod skeleton;
+mod sprout;
+mod stage;
+mod stagehand;
 
 use crate::diag::{Diagnostic, Result};
 use crate::input::Options;
 use crate::job::Job;
-use crate::scene::{Form, Scene};
+use crate::limits::{Limit, SHORTEST_DURATION};
+use crate::mesh::Mesher;
+use crate::model::is_legacy;
+use crate::scene::anchors::Anchors;
+use crate::scene::{Form, Scene, assemble};
+use crate::{Model, legacy, lsys};
+use history::{History, Recorder};
+use skeleton::{GROWING, Skeleton, Timeline};
+use stagehand::Stagehand;
 
 /// A world in which the model of the file `name` grows for `seconds`, lives as long again, and starts over.
-pub fn scene(_name: &str, _bytes: &[u8], _options: &Options, _seconds: f64, _form: Form, _job: &Job) -> Result<Scene> {
-    Err(Diagnostic::error("models cannot grow yet").into())
+///
+/// Its shapes bend by their vertices whatever `form` asks for, since bones cannot swell.
+pub fn scene(name: &str, bytes: &[u8], options: &Options, seconds: f64, form: Form, job: &Job) -> Result<Scene> {
+    if !(SHORTEST_DURATION..).contains(&seconds) {
+        let fault = Diagnostic::error(format!("a model cannot grow in {seconds} seconds"));
+        return Err(fault.hint(format!("give it at least {SHORTEST_DURATION}")).into());
+    }
+    let period = seconds / GROWING;
+    job.limits.check(Limit::Duration, period, "the loop is twice the growth: grow for fewer seconds")?;
+
+    let model = Model::read(name, bytes, options, job)?;
+    let (rig, clip) = (&model.drawing.rig, model.simulate(form.one_loop, job)?);
+    let plain = assemble(rig, &clip, form, job)?;
+    let history = record(name, bytes, options, job)?;
+    let places = (rig.joints.len() + rig.marks.len()) * history.stages.len();
+    job.limits.check(Limit::Samples, places as f64, "growth counts every iteration: use fewer")?;
+    let size = Some(Mesher::new(rig, &clip).size).filter(|&size| size > 0.0).unwrap_or(1.0);
+
+    let (skeleton, anchors) =
+        (Skeleton::new(&history, &clip, Timeline { period, last: history.last() }), Anchors::new(rig, &clip));
+    let stagehand = Stagehand::new(plain, &skeleton, size, job)?;
+    stagehand.finish(&history, &anchors, shapes::bake(&history, &skeleton, &anchors, size, job)?)
+}
+
+/// Reads the file again, one iteration at a time.
+fn record(name: &str, bytes: &[u8], options: &Options, job: &Job) -> Result<History> {
+    let history = if is_legacy(name, bytes, job)? { legacy::history } else { lsys::history };
+    let (mut recorder, remarks) = (Recorder::default(), job.take_remarks());
+    let outcome = history(name, bytes, options, job, &mut |generation| recorder.add(generation, job));
+    // All that there is to say of the file was said at its first reading.
+    job.take_remarks();
+    remarks.into_iter().for_each(|remark| job.remark(remark));
+    outcome.and_then(|()| recorder.finish(job))
 }
