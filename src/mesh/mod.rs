@@ -78,7 +78,12 @@ impl<'a> Mesher<'a> {
 
     /// All that the rig draws.
     pub fn items(&self) -> Vec<Item<'a>> {
-        self.runs.firsts.iter().copied().map(Item::Run).chain(self.rig.polygons.iter().map(Item::Polygon)).collect()
+        // A solid with no width is a way to give a chain a joint that cannot be seen.
+        let shows = |&first: &SegmentId| {
+            let step = &self.rig.segments[first];
+            step.width > 0.0 || matches!(step.object, Object::Tube | Object::Shell | Object::Line)
+        };
+        self.runs.firsts.iter().copied().filter(shows).map(Item::Run).chain(self.rig.polygons.iter().map(Item::Polygon)).collect()
     }
 
     /// The steps of the run that starts with `first`.
