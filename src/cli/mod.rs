@@ -109,9 +109,11 @@ struct Serve {
     /// A folder of grammars, one grammar, or a built-in creature's name [default: the built-in creatures]
     #[arg(value_name = "FILE|DIR", value_hint = ValueHint::AnyPath)]
     path: Option<PathBuf>,
-    /// Listen on this port; 0 takes any [default: a free one]
+    /// Listen on this port; 0 takes any [default: the folder's usual port, or the next free one]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
+    #[command(flatten)]
+    templates: build::TemplateFolder,
     #[command(flatten)]
     reading: Reading,
 }
@@ -139,7 +141,7 @@ impl Serve {
             port: self.port,
             options: self.reading.options(&console.job)?,
             limits: self.reading.limits(),
-            ..Default::default()
+            templates: self.templates.read(&console.job)?.0,
         })?;
         console.settle();
         console::print_line(&server.url())?;

@@ -84,20 +84,16 @@ impl Render {
         output::check(&outputs, &input.paths())?;
         let form = |kind| Form { one_loop: self.moves(kind) && self.duration.is_none(), bones: false };
         let plans: Vec<_> = kinds.iter().map(|&kind| (kind, form(kind))).collect();
-        let pictures = output::from_scenes(
-            &plans,
-            input.scenes(&self.growth, job),
-            |kind, scene| {
-                let shot = Shot { view: self.view(scene)?, ..self.shot(kind) };
-                Ok(match kind {
-                    Kind::Png => render::sheet(scene, &shot, frames, job)?,
-                    Kind::Gif => {
-                        console.lose_patience();
-                        render::gif(scene, &shot, Film { rate: self.fps, loss: self.loss }, job)?
-                    }
-                })
-            },
-        )?;
+        let pictures = output::from_scenes(&plans, input.scenes(&self.growth, job), |kind, scene| {
+            let shot = Shot { view: self.view(scene)?, ..self.shot(kind) };
+            Ok(match kind {
+                Kind::Png => render::sheet(scene, &shot, frames, job)?,
+                Kind::Gif => {
+                    console.lose_patience();
+                    render::gif(scene, &shot, Film { rate: self.fps, loss: self.loss }, job)?
+                }
+            })
+        })?;
         console.settle();
         output::deliver(&outputs, &pictures, &input.paths())
     }

@@ -44,7 +44,9 @@ impl Check {
         for entry in entries {
             input.options.entry = entry;
             let model = Model::read(&input.name, &input.bytes, &input.options, job);
-            errors.extend(model.and_then(|model| model.scene(Form::default(), job)).err().into_iter().flat_map(|error| error.0));
+            errors.extend(
+                model.and_then(|model| model.scene(Form::default(), job)).err().into_iter().flat_map(|error| error.0),
+            );
         }
         if !errors.is_empty() {
             return Err(Error(errors).into());

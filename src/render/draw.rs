@@ -4,7 +4,7 @@ use glam::{DAffine3, DVec2, Mat3A, Vec3, Vec3A};
 use rayon::prelude::*;
 
 use super::Shot;
-use super::camera::{Camera, NEAR};
+use super::camera::{Camera, Mount, NEAR};
 use super::canvas::{Canvas, Rgb, Spot, rgb};
 use super::shade::{Finish, Lighting};
 use crate::diag::Result;
@@ -14,11 +14,11 @@ use crate::scene::{Face, Mesh, Part, Scene, Surface};
 /// A larger picture is drawn in bands of about this many pixels, which bounds the memory for samples.
 const BAND: usize = 1 << 20;
 
-/// The pixels of `scene`, row by row, `time` seconds in and `orbit` degrees round.
-pub fn draw(scene: &Scene, shot: &Shot, time: f64, orbit: f64, job: &Job) -> Result<Vec<Rgb>> {
+/// The pixels of `scene`, row by row, `share` of the way through the shot.
+pub fn draw(scene: &Scene, shot: &Shot, mount: &Mount, share: f64, job: &Job) -> Result<Vec<Rgb>> {
+    let time = shot.time(scene, share);
     let frames = scene.frames(time);
-    let viewpoint = &scene.viewpoints[shot.view];
-    let camera = Camera::new(viewpoint, frames[viewpoint.node.index()], shot, orbit);
+    let camera = mount.camera(&frames, share);
     let lighting = Lighting::new(&scene.lights, &camera);
     let mut showings = vec![Vec::new(); scene.shapes.len()];
     for (node, frame) in scene.nodes.iter().zip(frames) {

@@ -16,6 +16,7 @@ use crate::diag::{Diagnostic, Result};
 use crate::job::Job;
 use crate::limits::{Limit, Limits};
 use crate::scene::Scene;
+use camera::Mount;
 use canvas::Rgb;
 
 /// An orbit lasts whole loops, and at least this many seconds.
@@ -68,13 +69,9 @@ impl Shot {
         self.duration.or(if self.orbit { Some(cycle.map_or(SHORTEST_ORBIT, loops)) } else { cycle })
     }
 
-    /// The frame that is `share` of the way through.
-    fn frame(&self, scene: &Scene, share: f64, job: &Job) -> Result<Vec<Rgb>> {
-        if self.view >= scene.viewpoints.len() {
-            return Err(Diagnostic::error("the world has no such viewpoint").into());
-        }
-        let time = self.at + share * self.span(scene).unwrap_or(0.0);
-        draw::draw(scene, self, time, if self.orbit { 360.0 * share } else { 0.0 }, job)
+    /// The moment that is `share` of the way through.
+    fn time(&self, scene: &Scene, share: f64) -> f64 {
+        self.at + share * self.span(scene).unwrap_or(0.0)
     }
 
     /// Draws frames side by side, a few at a time, and hands them over in order.
@@ -87,12 +84,16 @@ impl Shot {
     ) -> Result<()> {
         let pixels = self.size[0] as usize * self.size[1] as usize;
         let batch = ((1 << 24) / pixels).clamp(1, 2 * rayon::current_num_threads().min(8));
-        let mut ready = Vec::new();
+        let (mount, mut ready) = (Mount::new(scene, self)?, Vec::new());
         for (index, next) in shares.chunks(batch).enumerate() {
             job.step(stage, index * batch, shares.len())?;
             let (taken, drawn) = rayon::join(
                 || ready.into_iter().try_for_each(&mut take),
-                || next.par_iter().map(|&share| self.frame(scene, share, job)).collect::<Result<Vec<_>>>(),
+                || {
+                    next.par_iter()
+                        .map(|&share| draw::draw(scene, self, &mount, share, job))
+                        .collect::<Result<Vec<_>>>()
+                },
             );
             ready = taken.and(drawn)?;
         }

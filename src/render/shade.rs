@@ -40,7 +40,7 @@ impl Finish {
 impl Lighting {
     pub fn new(lights: &[Light], camera: &Camera) -> Self {
         let lamp = |light: &Light| {
-            let way = camera.from_world.transform_vector3(-light.direction).normalize_or_zero();
+            let way = (camera.lights_from_world * -light.direction).normalize_or_zero();
             (way.as_vec3().into(), Vec3A::from(light.color) * light.intensity)
         };
         let ambient = lights.iter().map(|light| Vec3A::from(light.color) * light.ambient).sum();
