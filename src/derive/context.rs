@@ -43,7 +43,8 @@ impl Needs {
 impl<'a> Context<'a> {
     pub fn new(grammar: &'a Grammar, word: &'a Word, needs: Needs) -> Self {
         let none = Vec::new;
-        let mut context = Self { grammar, word, left: none(), ahead: none(), near: none(), close: none(), values: none() };
+        let mut context =
+            Self { grammar, word, left: none(), ahead: none(), near: none(), close: none(), values: none() };
         if needs.left {
             context.look_left();
         }

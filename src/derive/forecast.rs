@@ -39,7 +39,8 @@ fn is_drawn(site: &Site) -> bool {
 
 /// The number of modules in the final string, if the rules alone tell it. It fails if the string would be too large.
 pub fn forecast(grammar: &Grammar, purpose: Purpose, job: &Job) -> Result<Option<usize>, Diagnostic> {
-    let is_certain = |class: &Class| class.instants.is_empty() && class.steps.first().is_none_or(|rule| rule.is_certain());
+    let is_certain =
+        |class: &Class| class.instants.is_empty() && class.steps.first().is_none_or(|rule| rule.is_certain());
     let classes = grammar.classes.iter().zip(grammar.reachable());
     if !classes.filter(|&(_, reached)| reached).all(|(class, _)| is_certain(class))
         || grammar.sites.iter().any(|site| site.action == Action::Cut)
@@ -54,7 +55,8 @@ pub fn forecast(grammar: &Grammar, purpose: Purpose, job: &Job) -> Result<Option
     let last = grammar.settings.iterations.min(BUDGET / (grammar.sites.len() + grammar.classes.len()).max(1));
     let (mut sizes, mut peak) = (Sizes::new(grammar, purpose, job), (0.0, 0));
     for iteration in 0.. {
-        let (modules, drawn) = (counts.iter().sum(), counts.iter().zip(&draws).map(|(count, draws)| count * draws).sum());
+        let (modules, drawn) =
+            (counts.iter().sum(), counts.iter().zip(&draws).map(|(count, draws)| count * draws).sum());
         sizes.add(modules, drawn);
         peak = if modules > peak.0 { (modules, iteration) } else { peak };
         if iteration == last || modules > HUGE {
@@ -88,7 +90,8 @@ impl<'a> Sizes<'a> {
     /// Notes the next string. The final one is refused if there is too much in it to draw.
     pub fn note(&mut self, word: &Word, is_final: bool) -> Result<(), Diagnostic> {
         let may_not_fit = self.is_drawn && !self.is_within(Limit::Segments, word.len() as f64);
-        let drawn = if may_not_fit { word.modules(self.grammar).filter(|module| is_drawn(module.site)).count() } else { 0 };
+        let drawn =
+            if may_not_fit { word.modules(self.grammar).filter(|module| is_drawn(module.site)).count() } else { 0 };
         self.add(word.len() as f64, drawn as f64);
         if is_final { self.check_drawn(drawn as f64) } else { Ok(()) }
     }
@@ -129,7 +132,9 @@ impl<'a> Sizes<'a> {
         let advice = match self.fits {
             [_, None] => "make the axiom and its `=>` rules smaller".into(),
             [Some(text), Some(drawn)] if text > drawn => {
-                format!("the largest count that fits is {drawn} iterations (`undula expand` takes at least {text}): use that")
+                format!(
+                    "the largest count that fits is {drawn} iterations (`undula expand` takes at least {text}): use that"
+                )
             }
             [_, Some(fits)] => format!("the largest count that fits is {fits} iterations: use that"),
         };

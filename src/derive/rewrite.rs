@@ -23,7 +23,10 @@ const WEIGHT_SALT: u64 = u64::MAX / 3;
 pub enum Stop {
     Fault(Box<Diagnostic>),
     /// The string outgrew its limit in the rule at `span`, on its way to about `estimate` modules.
-    Overflow { estimate: f64, span: Option<Span> },
+    Overflow {
+        estimate: f64,
+        span: Option<Span>,
+    },
 }
 
 impl From<Box<Diagnostic>> for Stop {
@@ -151,8 +154,9 @@ impl<'a> Rewriter<'a> {
 
     fn finish(&mut self) -> Result<Word, Stop> {
         self.work += (self.out.len() + self.out.values.len() / 4) as u64;
-        self.check_size(None)?;
-        self.check_work(self.grammar.settings.iterations_span)?;
+        let axiom = self.grammar.sites_of(&self.grammar.axiom).first().map(|site| site.span);
+        self.check_size(axiom)?;
+        self.check_work(self.grammar.settings.iterations_span.or(axiom))?;
         if self.has_cuts {
             self.out.cut(self.grammar);
         }
@@ -253,7 +257,8 @@ impl<'a> Rewriter<'a> {
                 continue;
             };
             let (site, base) = (&grammar.sites[index as usize], frame.params.end);
-            let (env, key) = (Env::new(&self.params[frame.params.clone()], frame.key), chance::mix(frame.key, site.salt));
+            let (env, key) =
+                (Env::new(&self.params[frame.params.clone()], frame.key), chance::mix(frame.key, site.salt));
             values.clear();
             for arg in grammar.args_in(&site.args) {
                 values.push(arg.value(&env)?);
@@ -269,7 +274,12 @@ impl<'a> Rewriter<'a> {
             self.check(rule)?;
             if self.frames.len() as u64 > deepest {
                 let advice = "give the rule a condition that ends it, as in `A(n) : n > 0 => F A(n-1)`";
-                return Err(self.job.limits.refusal(Limit::Recursion, self.frames.len() as f64, advice).at(rule.span).into());
+                return Err(self
+                    .job
+                    .limits
+                    .refusal(Limit::Recursion, self.frames.len() as f64, advice)
+                    .at(rule.span)
+                    .into());
             }
             if rule.successor.settled {
                 self.write_settled(&rule.successor, base, key)?;

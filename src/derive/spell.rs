@@ -108,7 +108,8 @@ impl Speller<'_> {
             Value::Color(color) => write_color(&mut self.out, color),
             Value::Name(index) => {
                 let name = &self.grammar.names[index as usize];
-                self.out.extend([if crate::vocabulary::choices().any(|word| word == &**name) { "" } else { "@" }, name]);
+                self.out
+                    .extend([if crate::vocabulary::choices().any(|word| word == &**name) { "" } else { "@" }, name]);
             }
         }
     }

@@ -24,7 +24,12 @@ struct Loader<'a> {
 }
 
 /// The file and all that it includes, each before any that it includes, and the faults of their `include:` lines.
-pub fn load(name: &str, bytes: &[u8], options: &Options, job: &Job) -> Result<(Vec<Text>, Vec<Diagnostic>), Diagnostic> {
+pub fn load(
+    name: &str,
+    bytes: &[u8],
+    options: &Options,
+    job: &Job,
+) -> Result<(Vec<Text>, Vec<Diagnostic>), Diagnostic> {
     let mut loader = Loader { options, job, open: Vec::new(), done: Vec::new(), size: 0, faults: Vec::new() };
     loader.add(name, name, bytes.to_vec())?;
     Ok((loader.done.into_iter().rev().map(|(_, text)| text).collect(), loader.faults))

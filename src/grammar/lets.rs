@@ -152,7 +152,11 @@ impl<'a> Reader<'a> {
         let mut scope = Scope::new(text, &mut self.globals, &[], 0);
         let range = scope.constant(low, Use::Number).and_then(|from| match scope.constant(high, Use::Number)? {
             to if from <= to => Ok((from, to)),
-            to => Err(text.error(low.text, "this range runs backwards").hint(format!("write `{}..{}`", Shown(to), Shown(from)))),
+            to => Err(text.error(low.text, "this range runs backwards").hint(format!(
+                "write `{}..{}`",
+                Shown(to),
+                Shown(from)
+            ))),
         });
         self.lets.all[index].outcome = Some((value, self.keep(range)));
     }

@@ -203,7 +203,8 @@ fn classify<'a>(line: &'a str, found: &mut Vec<Result<Statement<'a>, Slip<'a>>>)
 
 /// The second setting on a line such as `n=5, δ=25°`.
 fn next_setting(value: &str) -> Option<&str> {
-    let starts = outside(value).filter(|&(_, character)| matches!(character, ',' | ' ')).map(|(at, _)| &value[at + 1..]);
+    let starts =
+        outside(value).filter(|&(_, character)| matches!(character, ',' | ' ')).map(|(at, _)| &value[at + 1..]);
     starts.take(16).find(|rest| name(rest).is_ok() && matches!(opening(rest), Some((Opening::Setting(_), _))))
 }
 

@@ -41,12 +41,17 @@ impl Lint<'_> {
         let last_chance = class.rules().position(Rule::is_certain).unwrap_or(usize::MAX);
         class.rules().enumerate().filter(move |(_, rule)| rule.span.file == main).filter_map(move |(order, rule)| {
             let (why, hint) = self.absence(index).or_else(|| self.dead_context(rule)).or_else(|| {
-                (order > last_chance).then(|| match last_chance < class.instants.len() && order >= class.instants.len() {
-                    true => (format!("a `=>` rule always rewrites `{}` first", class.symbol), "give that rule a condition".into()),
-                    false => (
-                        format!("an earlier rule always rewrites `{}`", class.symbol),
-                        "put this rule first, or give each a weight, as in `… : 0.5`".into(),
-                    ),
+                (order > last_chance).then(|| {
+                    match last_chance < class.instants.len() && order >= class.instants.len() {
+                        true => (
+                            format!("a `=>` rule always rewrites `{}` first", class.symbol),
+                            "give that rule a condition".into(),
+                        ),
+                        false => (
+                            format!("an earlier rule always rewrites `{}`", class.symbol),
+                            "put this rule first, or give each a weight, as in `… : 0.5`".into(),
+                        ),
+                    }
                 })
             })?;
             Some(Diagnostic::warning(format!("this rule can never match: {why}")).at(rule.span).hint(hint))
@@ -69,7 +74,8 @@ impl Lint<'_> {
     }
 
     fn dead_context(&self, rule: &Rule) -> Option<(String, String)> {
-        let right = rule.right.iter().filter_map(|part| if let Neighbor::Module(class) = part { Some(class) } else { None });
+        let right =
+            rule.right.iter().filter_map(|part| if let Neighbor::Module(class) = part { Some(class) } else { None });
         rule.left.iter().chain(right).find_map(|&index| match &self.grammar.classes[index as usize] {
             Class { symbol, ignored: true, .. } => {
                 Some((format!("context looks past `{symbol}`"), "take it out of the context or out of `ignore`".into()))
@@ -84,7 +90,8 @@ impl Lint<'_> {
             let class = self.grammar.class(site);
             let is_idle = site.action == Action::Nothing && class.symbol.len() > 1 && class.rules().next().is_none();
             let ruled = self.symbols[class.symbol.as_str()][1].filter(|_| is_idle)?;
-            let doubt = Diagnostic::warning(format!("no rule rewrites `{}` with {}", class.symbol, arguments(class.arity)));
+            let doubt =
+                Diagnostic::warning(format!("no rule rewrites `{}` with {}", class.symbol, arguments(class.arity)));
             Some(doubt.at(site.span).hint(format!("it has a rule with {}", arguments(ruled.arity))))
         })
     }

@@ -67,7 +67,9 @@ impl<'a> Reader<'a> {
             if module.symbol == "[" {
                 open.push(module.symbol);
             } else if module.symbol == "]" && open.pop().is_none() {
-                self.fault(text.error(module.symbol, "this `]` closes nothing").hint("remove it, or add a `[` before it"));
+                self.fault(
+                    text.error(module.symbol, "this `]` closes nothing").hint("remove it, or add a `[` before it"),
+                );
             }
             let count = counts.entry(module.symbol).or_default();
             *count += 1;
@@ -98,7 +100,9 @@ impl<'a> Reader<'a> {
                 (rest, Err(Slip::new(symbol, "this is not UTF-8 text", "save the grammar as plain text, in UTF-8")))
             }
             "@" => match name(rest) {
-                Ok((rest, mark)) => (rest, Ok(Module { text: until(input, rest), symbol, mark: Some(mark), args: Vec::new() })),
+                Ok((rest, mark)) => {
+                    (rest, Ok(Module { text: until(input, rest), symbol, mark: Some(mark), args: Vec::new() }))
+                }
                 Err(_) => (rest, Err(Slip::new(symbol, "this mark has no name", "put one straight after it: `@tip`"))),
             },
             _ if matches!(symbol, "[" | "]") || !rest.trim_start().starts_with('(') => {
@@ -155,7 +159,8 @@ impl<'a> Scope<'_, 'a> {
         span: Span,
     ) -> Result<(Vec<Expr>, Option<Detail>)> {
         let count = self.params.len();
-        let params = |needed: bool| (0..count).filter(|_| needed).map(|index| Expr { node: Node::Param(index), span }).collect();
+        let params =
+            |needed: bool| (0..count).filter(|_| needed).map(|index| Expr { node: Node::Param(index), span }).collect();
         if let Some(mark) = module.mark.map(|name| self.mark_named(name, span)) {
             return Ok((params(mark.param.is_some()), Some(Detail::Mark(mark))));
         }
@@ -172,7 +177,7 @@ impl<'a> Scope<'_, 'a> {
             return Err(fault.hint("give the value alone, or compare with `==`"));
         }
         let is_turtles = action != Action::Nothing && !is_rewritten;
-        if is_turtles && module.args.len() > 1 {
+        if is_turtles && module.args.len() == 2 && module.args.iter().all(|arg| arg.value.text.parse::<u64>().is_ok()) {
             let doubt = Diagnostic::warning(format!("`{}` uses only its first argument", module.symbol)).at(span);
             self.globals.warnings.push(doubt.hint("a fraction has a point, not a comma"));
         }

@@ -199,7 +199,8 @@ impl<'a> Reader<'a> {
         } else if self.line(Key::Iterations).is_none() && self.faults.is_empty() {
             let (main, reachable) = (self.main().span(&self.main().plain).file, self.grammar.reachable());
             let classes = self.grammar.classes.iter().zip(reachable);
-            let rules = classes.flat_map(|(class, used)| class.steps.iter().filter(move |rule| used || rule.span.file == main));
+            let rules =
+                classes.flat_map(|(class, used)| class.steps.iter().filter(move |rule| used || rule.span.file == main));
             if let Some(span) = rules.map(|rule| rule.span).min() {
                 let fault = Diagnostic::error("this grammar has a `->` rule and no count of iterations").at(span);
                 self.fault(fault.hint("add a line such as `iterations: 4`, or give `-n 4`"));

@@ -123,7 +123,9 @@ impl<'a> Reader<'a> {
         if let Some((rest, weight)) = probability(body).ok().filter(|_| body.starts_with('(')) {
             return (rest, Some(weight));
         }
-        let Some((at, _)) = outside(body).filter(|&(_, character)| character == ':').last() else { return (body, None) };
+        let Some((at, _)) = outside(body).filter(|&(_, character)| character == ':').last() else {
+            return (body, None);
+        };
         let (before, weight) = (&body[..at], body[at + 1..].trim());
         let spaced = (at == 0 || before.ends_with([' ', '\n'])) && body[at + 1..].starts_with([' ', '\n']);
         let is_numeric = number(weight).is_ok();
@@ -132,7 +134,11 @@ impl<'a> Reader<'a> {
             let doubt = Diagnostic::warning("this is read as modules, not as a weight").at(span);
             self.globals.warnings.push(doubt.hint("put a space on each side of a weight's colon"));
         }
-        if spaced && (is_numeric || self.reads_as_weight(place, weight)) { (before, Some(weight)) } else { (body, None) }
+        if spaced && (is_numeric || self.reads_as_weight(place, weight)) {
+            (before, Some(weight))
+        } else {
+            (body, None)
+        }
     }
 
     /// Whether what follows ` : ` is an expression. In `F : F` the colon narrows the angle.
@@ -142,7 +148,8 @@ impl<'a> Reader<'a> {
         }
         let dialect = self.files[place.file].dialect;
         let is_module = |word: &str| {
-            self.spelling.knows(word) || word.chars().all(|letter| vocabulary::action(letter, dialect) != Action::Nothing)
+            self.spelling.knows(word)
+                || word.chars().all(|letter| vocabulary::action(letter, dialect) != Action::Nothing)
         };
         let first = written.trim_start_matches(|character| !is_name_character(character));
         let Ok((_, first)) = name(first) else { return true };

@@ -99,7 +99,8 @@ impl<'s, 'a> Scope<'s, 'a> {
         'a: 'v,
     {
         let named = values.clone().count() < 3;
-        let resolve = |(index, value)| if named && index == 0 { self.color(value) } else { self.resolve(value, Use::Anything) };
+        let resolve =
+            |(index, value)| if named && index == 0 { self.color(value) } else { self.resolve(value, Use::Anything) };
         values.enumerate().map(resolve).collect()
     }
 

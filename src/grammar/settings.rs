@@ -161,7 +161,9 @@ impl<'a> Reader<'a> {
         let text = self.main();
         if line.value.is_empty() {
             let quotes = if line.keyword.key == Key::Background { ", in quotes: `#` starts a comment" } else { "" };
-            return Err(text.error(line.label, format!("`{}` has no value", line.keyword.name)).hint(line.hint() + quotes));
+            return Err(text
+                .error(line.label, format!("`{}` has no value", line.keyword.name))
+                .hint(line.hint() + quotes));
         }
         let args = check_parentheses(line.value).and_then(|()| whole(self.expressions.list(line.value)));
         let args = args.map_err(|slip| text.explain(slip))?;
@@ -174,7 +176,8 @@ impl<'a> Reader<'a> {
     fn exactly<const N: usize>(&self, line: Line<'a>) -> Result<[Syntax<'a>; N]> {
         self.values(line)?.try_into().map_err(|values: Vec<_>| {
             let (name, plural) = (line.keyword.name, if N == 1 { "" } else { "s" });
-            let fault = self.main().error(line.value, format!("`{name}` takes {N} value{plural}, not {}", values.len()));
+            let fault =
+                self.main().error(line.value, format!("`{name}` takes {N} value{plural}, not {}", values.len()));
             fault.hint(line.hint() + if values.len() > N { "; a fraction has a point, not a comma" } else { "" })
         })
     }
@@ -192,6 +195,7 @@ impl<'a> Reader<'a> {
         let env = Env::new(&[], self.globals.seed);
         let exprs = self.setting_scope("color").paint(values.iter())?;
         let value = |expr: &Expr| expr.value(&env).map_err(|fault| *fault);
-        color_of(&exprs.iter().map(value).collect::<Result<Vec<_>>>()?).map_err(|fault| fault.at(self.main().span(written)))
+        color_of(&exprs.iter().map(value).collect::<Result<Vec<_>>>()?)
+            .map_err(|fault| fault.at(self.main().span(written)))
     }
 }

@@ -53,7 +53,8 @@ impl<'a> Spelling<'a> {
         let pieces = std::iter::successors(self.next_symbol(word), |(_, rest)| self.next_symbol(rest));
         let pieces: Vec<_> = pieces.map(|(symbol, _)| symbol).take(2 * super::head::LONGEST_NAME).collect();
         let is_idle = |symbol: &str| {
-            !self.knows(symbol) && symbol.chars().all(|letter| vocabulary::action(letter, Dialect::Book) == Action::Nothing)
+            !self.knows(symbol)
+                && symbol.chars().all(|letter| vocabulary::action(letter, Dialect::Book) == Action::Nothing)
         };
         let idle = pieces.iter().filter(|symbol| is_idle(symbol)).count();
         let is_wordlike = word.chars().skip(1).all(char::is_lowercase);
@@ -68,7 +69,8 @@ impl<'a> Spelling<'a> {
         if let Some(name) = nearest(word, names.clone()).or_else(tail) {
             return Some(Diagnostic::warning(read).hint(format!("did you mean `{name}`?")));
         }
-        let defines = |text: &str| text.lines().any(|line| line.split(|next| !is_name_character(next)).next() == Some(word));
+        let defines =
+            |text: &str| text.lines().any(|line| line.split(|next| !is_name_character(next)).next() == Some(word));
         let is_name = is_wordlike && word.starts_with(char::is_uppercase);
         let hint = match builtin::parts().find(|(_, text)| is_name && defines(text)) {
             Some((part, _)) => format!("add `include: {part}` to use the library's `{word}`"),

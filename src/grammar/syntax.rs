@@ -2,7 +2,7 @@
 
 use nom::branch::alt;
 use nom::bytes::complete::{tag, tag_no_case, take_while};
-use nom::character::complete::{anychar, char, digit0, digit1, multispace0, none_of, one_of, satisfy};
+use nom::character::complete::{anychar, char, digit1, multispace0, none_of, one_of, satisfy};
 use nom::combinator::{not, opt, recognize};
 use nom::error::{ErrorKind, ParseError};
 use nom::multi::many0_count;
@@ -133,7 +133,8 @@ pub fn name(input: &str) -> Parsed<'_, &str> {
 
 /// Digits with a fraction and an exponent. nom's own would take `inf`, and the `3.` of `3..40`.
 pub fn number(input: &str) -> Parsed<'_, f64> {
-    let point = (char('.'), not(char('.')), digit0);
+    // Not `digit0`: at the end of the input, nom 8.0 leaves its digits out of what `recognize` gives.
+    let point = (char('.'), not(char('.')), opt(digit1));
     let mantissa = alt((recognize((digit1, opt(point))), recognize((char('.'), digit1))));
     let (rest, digits) = recognize((mantissa, opt((one_of("eE"), opt(one_of("+-")), digit1)))).parse(input)?;
     match digits.parse::<f64>() {

@@ -154,9 +154,9 @@ impl<'a> Scope<'_, 'a> {
             read.push((param, arg));
         }
         match verb.params().find(|param| param.absent == Absent::Required && !is_given(&read, param)) {
-            Some(missing) => {
-                Err(Diagnostic::error(format!("`{}` needs its `{}`", verb.name, missing.name)).at(span).hint(usage(verb)))
-            }
+            Some(missing) => Err(Diagnostic::error(format!("`{}` needs its `{}`", verb.name, missing.name))
+                .at(span)
+                .hint(usage(verb))),
             None => Ok(read),
         }
     }

@@ -4,7 +4,7 @@ mod brush;
 mod command;
 mod pose;
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 
 pub use command::command;
 
@@ -68,7 +68,8 @@ impl<'a> Turtle<'a> {
             seed: settings.seed,
         };
         let amounts = [settings.length, settings.width, settings.angle];
-        let has_rules = |symbol| grammar.classes.iter().any(|class| class.symbol == symbol && class.rules().next().is_some());
+        let has_rules =
+            |symbol| grammar.classes.iter().any(|class| class.symbol == symbol && class.rules().next().is_some());
         Self {
             grammar,
             job,
@@ -129,10 +130,7 @@ impl<'a> Turtle<'a> {
                 *width = argument(module, *width * factor(Amount::Width))?;
             }
             Action::Droop => self.state.pose.bend(DVec3::NEG_Y * argument(module, DROOP)?),
-            Action::Jitter => {
-                let most = argument(module, angle)?;
-                (0..3).for_each(|axis| self.turn(axis, most * (2.0 * chance::unit(module.key, axis.into()) - 1.0)));
-            }
+            Action::Jitter => self.jitter(argument(module, angle)?, module.key),
             Action::Color | Action::Object => self.dress(module)?,
             Action::Mark | Action::Tilde => self.attach(module)?,
         }
@@ -142,6 +140,16 @@ impl<'a> Turtle<'a> {
     fn turn(&mut self, axis: u8, degrees: f64) {
         let is_reversed = axis != 0 && self.builder.mirrored();
         self.state.pose.turn(self.turns.about(axis, if is_reversed { -degrees } else { degrees }));
+    }
+
+    /// Turns by up to `most` degrees about an axis drawn evenly from all directions.
+    fn jitter(&mut self, most: f64, key: u64) {
+        let [height, round, share] = [0, 1, 2].map(|salt| chance::unit(key, salt));
+        let (height, (sine, cosine)) = (2.0 * height - 1.0, libm::sincos(std::f64::consts::TAU * round));
+        let (across, side) = ((1.0 - height * height).sqrt(), if self.builder.mirrored() { -1.0 } else { 1.0 });
+        let axis = DVec3::new(across * cosine, side * height, side * across * sine);
+        // The cube root fills the ball of turns evenly, where a plain share would crowd them at its centre.
+        self.state.pose.turn(DQuat::from_axis_angle(axis, most.to_radians() * libm::cbrt(share)));
     }
 
     fn scale(&mut self, amount: Amount, factor: f64, span: Span) -> Result<()> {
@@ -184,7 +192,8 @@ impl<'a> Turtle<'a> {
     }
 
     fn fill(&mut self, span: Span) -> Result<()> {
-        let unopened = || Diagnostic::error("this `}` closes nothing").at(span).hint("remove it, or add a `{` before it");
+        let unopened =
+            || Diagnostic::error("this `}` closes nothing").at(span).hint("remove it, or add a `{` before it");
         let Outline { mut corners, span } = self.outlines.pop().ok_or_else(unopened)?;
         if let [(first, base), (second, _), _, .., (last, joint)] = corners[..]
             && base == joint
@@ -203,7 +212,8 @@ impl<'a> Turtle<'a> {
     /// Acts on `c` and `o`. Where a grammar uses the letter for a module of its own, any arguments are in order.
     fn dress(&mut self, module: Module) -> Result<()> {
         let is_object = module.site.action == Action::Object;
-        let brush = if is_object { Brush::with_object } else { Brush::with_color }(self.state.brush, module, self.grammar);
+        let brush =
+            if is_object { Brush::with_object } else { Brush::with_color }(self.state.brush, module, self.grammar);
         match brush {
             Ok(brush) => (self.state.brush, self.state.material) = (brush, None),
             Err(_) if self.borrows[usize::from(is_object)] => {}
@@ -216,9 +226,11 @@ impl<'a> Turtle<'a> {
     fn attach(&mut self, module: Module) -> Result<()> {
         let (frame, span) = (self.state.pose.frame(), module.site.span);
         match module.site.detail.as_deref() {
-            Some(Detail::Mark(mark)) => {
-                self.builder.mark(mark.bind(&Env::new(module.values, module.key), &self.grammar.names)?.name, frame, span)
-            }
+            Some(Detail::Mark(mark)) => self.builder.mark(
+                mark.bind(&Env::new(module.values, module.key), &self.grammar.names)?.name,
+                frame,
+                span,
+            ),
             Some(Detail::Tilde(tilde)) => self.builder.tilde(command(tilde, module, self.grammar, self.job)?, frame),
             _ => Ok(()),
         }
