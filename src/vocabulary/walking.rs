@@ -44,6 +44,7 @@ pub static VERBS: &[Verb] = &[
                 Number(0.0),
                 "With 1 the last step lies flat, and rises on its tip to push off.",
             ),
+            param("against", Kind::Mark, Unset, "A mark, such as a hand, that swings forwards as this leg goes back."),
             param("sole", Kind::between(0.0, 1e15), Number(0.0), "How far above the ground the leg's end stands."),
             GAIT,
             DUTY,

@@ -2,7 +2,7 @@
 
 use crate::bodies::{Body, Build, Hills};
 use crate::common::scene;
-use crate::watch::{Watch, most};
+use crate::watch::{TICK, Watch, most};
 
 fn march(legs: usize, build: Build, speed: f64, options: &str) -> Watch {
     let seconds = (4.0 / speed).max(3.0);
@@ -53,6 +53,19 @@ fn options_override_the_gait() {
     assert!((leg.stride() - 0.5).abs() < 0.02 && (most(leg.heights.iter().copied()) - 0.2).abs() < 0.01);
     let planted = leg.stances().iter().map(|stance| stance.len()).sum::<usize>() as f64 / leg.feet.len() as f64;
     assert!((planted - 0.75).abs() < 0.05, "{planted}");
+}
+
+#[test]
+fn a_leg_keeps_time_against_a_hand() {
+    for (course, seconds) in [("0, t, 6", 6.0), ("1.3 * sin(45 * t), 1.3 * cos(45 * t), 8", 8.0)] {
+        let walk = format!("~(walk, {course}) [ ~(move001, 0.2, 1) @hand ]");
+        let text = Body::new(2, Build::Upright).grammar("0", &walk).replacen("~(leg)", "~(leg, against=hand)", 1);
+        let watch = Watch::new(&scene(&text), 0.0..seconds, 1.0, Hills::LEVEL);
+        watch.assert_sound();
+        let lifts: Vec<f64> = watch.legs[0].stances().iter().map(|stance| stance.end as f64 * TICK).collect();
+        let lifts: Vec<f64> = lifts.into_iter().filter(|lift| (1.0..5.0).contains(lift)).collect();
+        assert!(lifts.len() == 4 && lifts.iter().all(|lift| (lift.fract() - 0.36).abs() < 0.04), "{lifts:?}");
+    }
 }
 
 #[test]

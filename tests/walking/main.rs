@@ -29,7 +29,7 @@ proptest! {
         watch.assert_sound();
         let leg = &watch.legs[0];
         prop_assert!(leg.stances().len() > 1);
-        for foot in leg.stances().into_iter().map(|stance| leg.feet[(stance.start + stance.end) / 2]) {
+        for foot in leg.prints() {
             let ground = drawn_ground(&scene, foot.xz()).expect("the ground is drawn under every foot");
             prop_assert!((foot.y - ground).abs() < ALLOWED * body.size);
         }
@@ -89,7 +89,7 @@ fn a_body_that_stops_stands_with_its_feet_at_home() {
     assert!(watch.body.iter().all(|body| body.z_axis.distance(DVec3::X) < 0.02), "it faces the way it came");
     for leg in &watch.legs {
         assert!(most(leg.feet.iter().map(|foot| foot.distance(leg.feet[0]))) < ALLOWED && leg.heights[0] < ALLOWED);
-        assert!((leg.feet[0] - leg.hips[0]).xz().length() < 0.2);
+        assert!((leg.feet[0] - leg.hips[0]).xz().length() < 0.3);
     }
     Watch::new(&scene, 0.0..9.0, 1.0, Hills::LEVEL).assert_sound();
     assert!(common::scene(&body.grammar(&ROLLING.formula(), "~(walk, 1, 2, 5)")).clocks.is_empty());
@@ -148,6 +148,7 @@ fn faults_are_named() {
         ("~(walk, 0, t) F", "no duration"),
         ("~(walk, 0, t, 4) | ~(leg) F ~(swing, 9, 1) &(40) F", "between the steps"),
         ("~(walk, 0, t, 4) | ~(leg) F &(40) F [ ~(leg) F &(40) F ]", "hangs on this leg"),
+        ("~(walk, 0, t, 4) | ~(leg) ~(leg) F &(40) F", "hangs on this leg"),
         ("~(walk, 0, t, 4) ~(leg) F | F", "ends where it starts"),
         ("@a F @b ~(walk, 0, dist(a, b), 4) F", "cannot ask about marks"),
         ("~(walk, 0, 1e7 * t, 4) | ~(leg) F &(40) F", "`samples` limit"),

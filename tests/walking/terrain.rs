@@ -31,7 +31,7 @@ fn rough_ground_has_no_cracks_and_meets_every_foot() {
     assert_eq!(mesh.points.len() + mesh.parts[0].faces.len(), edges.len() + 1);
 
     let leg = &Watch::new(&scene, 0.0..5.0, 1.0, hills).legs[0];
-    for foot in leg.stances().into_iter().map(|stance| leg.feet[(stance.start + stance.end) / 2]) {
+    for foot in leg.prints() {
         assert!((drawn_ground(&scene, foot.xz()).unwrap() - foot.y).abs() < ALLOWED);
     }
 }

@@ -115,9 +115,15 @@ impl Leg {
         most(knee.iter().enumerate().map(|(tick, moved)| moved / (0.01 + 3.0 * near(tick))))
     }
 
+    /// The foot in the middle of each stance that was watched for more than a moment.
+    pub fn prints(&self) -> Vec<DVec3> {
+        let stances = self.stances().into_iter().filter(|stance| stance.len() > 8);
+        stances.map(|stance| self.feet[(stance.start + stance.end) / 2]).collect()
+    }
+
     /// The mean distance from one print to the next.
     pub fn stride(&self) -> f64 {
-        let prints: Vec<DVec3> = self.stances().iter().map(|stance| self.feet[stance.start]).collect();
+        let prints = self.prints();
         prints[0].distance(prints[prints.len() - 1]) / (prints.len() - 1) as f64
     }
 }

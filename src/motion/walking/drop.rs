@@ -8,8 +8,8 @@ use crate::diag::Result;
 use crate::motion::{Drive, Outcome, Plan, Site, Stage};
 use crate::space::{Bounds, Transform};
 
-/// How far a dropped point may be from the ground, as a share of the size of the model.
-const TOLERANCE: f64 = 5e-4;
+/// How far a dropped point may be from the ground, as a share of the extent of its motion.
+const TOLERANCE: f64 = 2e-4;
 /// The shortest step between samples, in cycles.
 const FINEST: f64 = 4e-6;
 
@@ -31,11 +31,11 @@ pub fn run(site: &Site, stage: &Stage) -> Result<Outcome> {
         return Ok(Outcome { footfalls: vec![ground.point(mount(0.0).translation.xz())?], ..outcome });
     }
 
-    let size = Bounds::of(site.rig.segments.iter().flat_map(|step| [step.start, step.end])).diagonal();
-    let tolerance = TOLERANCE * if size > 0.0 { size.min(4.0) } else { 1.0 }.max(size / 10.0);
     let steps = Timeline::least_steps(stage);
     site.afford(steps)?;
     let mut ahead = (0..=steps as usize).rev().map(|step| slide(step as f64 / steps)).collect::<Result<Vec<_>>>()?;
+    let landed = |&(cycle, slide): &(f64, DVec3)| mount(cycle).transform_point3(slide);
+    let tolerance = TOLERANCE * Bounds::of(ahead.iter().map(landed)).diagonal().max(1e-3);
     let mut done = ahead.split_off(steps as usize);
     while let (Some(&(from, start)), Some(&(to, end))) = (done.last(), ahead.last()) {
         site.job.proceed()?;

@@ -10,7 +10,7 @@ use super::timeline::Run;
 use super::trunk::{Hip, rotation};
 use crate::diag::{Diagnostic, Result, Span};
 use crate::motion::Clip;
-use crate::rig::{JointId, Rig, Tilde};
+use crate::rig::{JointId, MarkId, Rig, Tilde};
 use crate::space::{Frame, Transform};
 
 /// The share of its length to which a leg stretches. Two equal steps are then 23° short of straight.
@@ -39,6 +39,8 @@ pub struct Limb {
     pub furthest: f64,
     pub sole: f64,
     pub lift: f64,
+    /// The mark whose swing it keeps time with.
+    pub against: Option<MarkId>,
     /// Whether it stands out to the side, as an insect's does. It then swings about the vertical.
     pub sprawls: bool,
     fold: Fold,
@@ -103,6 +105,7 @@ impl Limb {
             furthest,
             sole: tilde.number("sole"),
             lift: option("lift").unwrap_or(length * if sprawls { 0.15 } else { 0.11 }),
+            against: tilde.mark("against"),
             sprawls,
             fold,
             swivel: DQuat::from_axis_angle(chord, swivel),

@@ -67,7 +67,10 @@ fn run(site: &Site, stage: &Stage) -> Result<Outcome> {
     }
     if party.course.is_some() {
         outcome.tolerances.push((site.tilde.hub, FOOT_TOLERANCE * trunk.size));
-        outcome.travellers.extend(stage.period.map(|_| site.tilde.hub));
+        // A long body is followed by its middle.
+        let middle = party.spine.get(party.spine.len() / 2).copied().unwrap_or(site.tilde.hub);
+        outcome.travellers.extend(stage.period.map(|_| middle));
+        outcome.spines.clone_from(&party.spine);
     }
     outcome.ground_tolerance = Some(GROUND_TOLERANCE * trunk.lengths.iter().copied().fold(trunk.size, f64::min));
     Ok(outcome)
@@ -106,7 +109,7 @@ fn perform(
     mut posed: Posed,
     footfalls: &mut Vec<DVec3>,
 ) -> Result<Vec<Vec<Transform>>> {
-    let stances = Stepper::new(party, run, &posed.hips).plan(site.job)?;
+    let stances = Stepper::new(party, run, &posed.hips).plan(stage.clip, site.job)?;
     let mut feet: Vec<Vec<Foot>> = Vec::new();
     for ((leg, hips), stances) in party.legs.iter().zip(&posed.hips).zip(&stances) {
         site.job.proceed()?;

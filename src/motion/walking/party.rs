@@ -45,7 +45,8 @@ impl<'a> Party<'a> {
         for joint in legs.iter().map(|leg| leg.base).chain(walks.then_some(site.tilde.hub)) {
             rig.ancestry(joint).find(|&joint| !trunk.insert(joint));
         }
-        if let Some(leg) = legs.iter().find(|leg| trunk.contains(&leg.bones[0])) {
+        let mut thighs = BTreeSet::new();
+        if let Some(leg) = legs.iter().find(|leg| trunk.contains(&leg.bones[0]) || !thighs.insert(leg.bones[0])) {
             let fault = Diagnostic::error("another leg hangs on this leg").at(leg.span);
             return Err(fault.hint("put each leg in brackets of its own, as `[ ~(leg) F F ]`").into());
         }
@@ -66,7 +67,10 @@ impl<'a> Party<'a> {
     }
 
     pub fn watches(&self) -> Vec<JointId> {
-        self.trunk.iter().copied().chain(self.legs.iter().flat_map(|leg| leg.inner_hubs(self.rig))).collect()
+        let rig = self.rig;
+        let beats = self.legs.iter().filter_map(|leg| Some(rig.joints_between(leg.base, rig.marks[leg.against?].joint)));
+        let inner = self.legs.iter().flat_map(|leg| leg.inner_hubs(rig));
+        self.trunk.iter().copied().chain(inner).chain(beats.flatten()).collect()
     }
 
     /// A leg is solved as it is drawn, so nothing else may move its steps against each other.

@@ -1,5 +1,7 @@
 //! Poses the body over time, from the world down to the hips.
 
+use std::collections::BTreeMap;
+
 use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3, Vec3Swizzles};
 
 use super::course::{Course, Trail};
@@ -130,6 +132,7 @@ impl<'a> Trunk<'a> {
     pub fn pose(&self, run: &Run, job: &Job) -> Result<Posed> {
         let Party { rig, legs, course, trunk, spine, .. } = self.party;
         let place = |joint: JointId| trunk.binary_search(&joint).ok();
+        let bases: BTreeMap<JointId, usize> = legs.iter().map(|leg| leg.base).zip(0..).collect();
         let mut children = vec![0; trunk.len()];
         trunk.iter().filter_map(|&joint| place(rig.joints[joint].parent)).for_each(|parent| children[parent] += 1);
 
@@ -153,7 +156,7 @@ impl<'a> Trunk<'a> {
                 }
                 _ => self.ride(joint, run, above),
             };
-            if let Ok(leg) = legs.binary_search_by_key(&joint, |leg| leg.base) {
+            if let Some(&leg) = bases.get(&joint) {
                 let rest = rig.joints[joint].rest.inverse().affine();
                 posed.hips[leg] = own.iter().map(|state| Hip::new(&legs[leg], state.world * rest)).collect();
             }

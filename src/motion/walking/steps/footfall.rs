@@ -1,0 +1,132 @@
+//! Where a foot stands through each of its stances.
+
+use glam::DVec2;
+
+use super::{Stepper, TWIST};
+use crate::diag::Result;
+use crate::motion::walking::feet::Stance;
+use crate::motion::walking::room::Wall;
+use crate::motion::walking::short_way;
+
+/// In leg lengths, how far outside its room a footfall may be.
+const LEEWAY: f64 = 0.01;
+
+/// What one stance asks of its footfall: the samples to reach it from, and the walls to stay behind.
+struct Demands {
+    samples: Vec<usize>,
+    walls: Vec<Wall>,
+}
+
+impl Stepper<'_> {
+    /// Gives each stance between `swings` its footfall, and leaves out the steps that lead nowhere.
+    pub(super) fn place(&self, leg: usize, swings: Vec<(isize, isize)>, faults: &mut [f64]) -> Result<Vec<Stance>> {
+        let (len, closed) = (self.run.len() as isize, self.run.closed);
+        let mut spans: Vec<(isize, isize)> = swings.windows(2).map(|pair| (pair[0].1, pair[1].0)).collect();
+        match (swings.first(), swings.last()) {
+            (Some(first), Some(last)) if closed => spans.push((last.1, first.0 + len)),
+            (Some(first), Some(last)) => {
+                spans.insert(0, (first.0.min(0), first.0));
+                spans.push((last.1, last.1.max(len)));
+            }
+            _ => spans.push((0, len)),
+        }
+        let mut stances = spans.into_iter().map(|span| self.drop(leg, span, faults)).collect::<Result<Vec<_>>>()?;
+        if closed {
+            // The longest step is surely taken, so the loop is cut open there.
+            let step = |at: usize| stances[at].spot.distance(stances[(at + stances.len() - 1) % stances.len()].spot);
+            let longest = (0..stances.len()).max_by(|&a, &b| step(a).total_cmp(&step(b))).unwrap_or(0);
+            stances[..longest].iter_mut().for_each(|stance| *stance = stance.later(len));
+            stances.rotate_left(longest);
+        }
+
+        let (mut kept, mut before) = (vec![stances[0]], stances[0]);
+        for &stance in &stances[1..] {
+            let last = kept.len() - 1;
+            if self.is_idle(leg, &kept[last], &before, &stance)? {
+                kept[last].lift = stance.lift;
+            } else {
+                kept.push(stance);
+            }
+            before = stance;
+        }
+        if closed {
+            if kept.len() == 1 {
+                return Ok(vec![self.drop(leg, (0, len), faults)?]);
+            }
+            kept = [-2 * len, -len, 0, len]
+                .iter()
+                .flat_map(|&by| kept.iter().map(move |stance| stance.later(by)))
+                .collect();
+        }
+        let first = kept.partition_point(|stance| stance.land <= 0).saturating_sub(1);
+        let last = kept.partition_point(|stance| stance.lift < len - 1).min(kept.len() - 1);
+        Ok(kept[first..=last.max(first)].to_vec())
+    }
+
+    /// Whether a foot that stands as `planted` can stay there, and not step from the stance `before` to the `next`.
+    fn is_idle(&self, leg: usize, planted: &Stance, before: &Stance, next: &Stance) -> Result<bool> {
+        let (length, step) = (self.length(leg, next.land), planted.spot.distance(next.spot));
+        let travel = || (before.middle()..next.middle()).map(|at| self.home(leg, at).distance(self.home(leg, at + 1)));
+        let sways = step < 0.1 * length && step < 0.005 * length + 0.35 * travel().sum::<f64>();
+        if !sways || short_way(next.yaw - planted.yaw).abs() > TWIST / 3.0 {
+            return Ok(false);
+        }
+        let mut spot = planted.spot;
+        Ok(self.nudge(leg, &self.demands(leg, (before.lift, next.lift)), &mut spot)? <= LEEWAY * length)
+    }
+
+    /// The stance from `land` to `lift`. If it fits nowhere, its samples are marked in `faults`.
+    fn drop(&self, leg: usize, (land, lift): (isize, isize), faults: &mut [f64]) -> Result<Stance> {
+        let middle = (land + lift).div_euclid(2);
+        let (demands, length) = (self.demands(leg, (land, lift)), self.length(leg, middle));
+        let (mut spot, mut excess) = (self.home(leg, middle), f64::INFINITY);
+        for _ in 0..12 {
+            if excess > 1e-3 * length {
+                excess = self.nudge(leg, &demands, &mut spot)?;
+            }
+        }
+        if excess > LEEWAY * length {
+            for sample in (land..=lift).map(|sample| self.run.index(sample)) {
+                faults[sample] = faults[sample].max(excess / length);
+            }
+        }
+        Ok(Stance { land, lift, spot, yaw: self.hip(leg, middle).yaw })
+    }
+
+    /// Looks at a stance at its ends, and wherever the hip has moved on.
+    fn demands(&self, leg: usize, (mut land, mut lift): (isize, isize)) -> Demands {
+        if !self.run.closed {
+            (land, lift) = (land.max(0), lift.min(self.run.steps() as isize));
+        }
+        let (hips, apart, mut samples) = (&self.hips[leg], 0.06 * self.length(leg, land), Vec::<usize>::new());
+        for at in land..=lift {
+            let hip = self.hip(leg, at);
+            let moved = |&last: &usize| {
+                hips[last].home.distance(hip.home).max(2.0 * hips[last].point.distance(hip.point)) > apart
+            };
+            if at == lift || samples.last().is_none_or(moved) {
+                samples.push(self.run.index(at));
+            }
+        }
+        let way = self.home(leg, lift) - self.home(leg, land);
+        Demands { walls: samples.iter().flat_map(|&sample| self.rooms.walls(leg, sample, way)).collect(), samples }
+    }
+
+    /// Moves a spot to meet each demand in turn, reach last. Gives the furthest that one of them moved it.
+    fn nudge(&self, leg: usize, demands: &Demands, spot: &mut DVec2) -> Result<f64> {
+        let mut furthest: f64 = 0.0;
+        for wall in &demands.walls {
+            let excess = wall.excess(*spot).max(0.0);
+            *spot -= wall.normal * excess;
+            furthest = furthest.max(excess);
+        }
+        let ground = self.party.ground.height(*spot)?;
+        for &sample in &demands.samples {
+            let (center, radius) = self.rooms.disc(leg, sample, ground);
+            let within = center + (*spot - center).clamp_length_max(radius);
+            furthest = furthest.max(within.distance(*spot));
+            *spot = within;
+        }
+        Ok(furthest)
+    }
+}

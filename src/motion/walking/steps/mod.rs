@@ -1,0 +1,124 @@
+//! When and where each foot is planted, from the motion of the hips alone.
+//!
+//! One cycle turns for all the legs, as fast as the leg with the least room needs. Each footfall is dropped ahead of
+//! its hip, where the foot's home will be halfway through the stance, and is then moved into the foot's room. Where a
+//! stance fits nowhere or two feet would meet, the cycle is quickened and the steps are found again.
+
+mod cadence;
+mod footfall;
+mod tempo;
+
+use glam::DVec2;
+
+use super::feet::{Stance, spot_at};
+use super::party::Party;
+use super::room::Rooms;
+use super::timeline::Run;
+use super::trunk::Hip;
+use crate::diag::Result;
+use crate::job::Job;
+use crate::motion::Clip;
+
+/// Radians by which a body turns over a planted foot.
+const TWIST: f64 = 0.9;
+/// How often the cycle is quickened, and by what factor.
+const ROUNDS: usize = 10;
+const QUICKEN: f64 = 1.15;
+
+/// Finds the steps of a party through one run.
+pub struct Stepper<'a> {
+    party: &'a Party<'a>,
+    run: &'a Run,
+    hips: &'a [Vec<Hip>],
+    rooms: Rooms<'a>,
+    /// At each sample, the speed of the fastest home in leg lengths per second, smoothed.
+    speeds: Vec<f64>,
+}
+
+impl<'a> Stepper<'a> {
+    pub fn new(party: &'a Party, run: &'a Run, hips: &'a [Vec<Hip>]) -> Self {
+        let mut stepper = Self { party, run, hips, rooms: Rooms::new(party, hips), speeds: Vec::new() };
+        let speeds: Vec<f64> = (0..run.len()).map(|sample| stepper.speed(sample)).collect();
+        stepper.speeds = run.blur(&speeds, 0.5).into_iter().map(|speed| speed.max(0.0)).collect();
+        stepper
+    }
+
+    fn legs(&self) -> std::ops::Range<usize> {
+        0..self.hips.len()
+    }
+
+    fn hip(&self, leg: usize, sample: isize) -> &Hip {
+        &self.hips[leg][self.run.index(sample)]
+    }
+
+    fn length(&self, leg: usize, sample: isize) -> f64 {
+        self.party.legs[leg].length * self.hip(leg, sample).scale
+    }
+
+    /// A hip before and after the step that leaves a sample, or the last step of an open run.
+    fn step(&self, leg: usize, sample: usize) -> (&Hip, &Hip) {
+        let from = sample.min(self.run.steps().saturating_sub(1)) as isize;
+        (self.hip(leg, from), self.hip(leg, from + 1))
+    }
+
+    fn velocity(&self, leg: usize, sample: usize) -> DVec2 {
+        let (from, to) = self.step(leg, sample);
+        (to.home - from.home) / self.run.step
+    }
+
+    fn speed(&self, sample: usize) -> f64 {
+        self.legs()
+            .map(|leg| self.velocity(leg, sample).length() / self.length(leg, sample as isize))
+            .fold(0.0, f64::max)
+    }
+
+    /// A foot's home. Beyond the ends of an open run, it goes on as it was going.
+    fn home(&self, leg: usize, sample: isize) -> DVec2 {
+        let nearest = self.run.index(sample);
+        let beyond = if self.run.closed { 0.0 } else { (sample - nearest as isize) as f64 * self.run.step };
+        self.hips[leg][nearest].home + self.velocity(leg, nearest) * beyond
+    }
+
+    /// Each leg's stances in order. They cover the run, and reach beyond both its ends.
+    pub fn plan(&self, clip: &Clip, job: &Job) -> Result<Vec<Vec<Stance>>> {
+        let mut cadences = self.cadences();
+        let tempo = self.tempo(clip, &cadences);
+        let mut best = (f64::INFINITY, Vec::new());
+        for _ in 0..ROUNDS {
+            let cycles = tempo.cycles(self.run, &cadences);
+            let mut faults = vec![0.0; self.run.len()];
+            let mut stances = Vec::new();
+            for leg in self.legs() {
+                job.proceed()?;
+                stances.push(self.place(leg, self.schedule(leg, &cycles), &mut faults)?);
+            }
+            self.find_meetings(&stances, &mut faults);
+            let fault: f64 = faults.iter().map(|fault| fault * fault).sum();
+            if fault < 0.8 * best.0 {
+                best = (fault, stances);
+            }
+            if fault == 0.0 {
+                break;
+            }
+            let marks: Vec<f64> = faults.iter().map(|&fault| f64::from(fault > 0.0)).collect();
+            for (cadence, share) in cadences.iter_mut().zip(self.run.envelope(&marks, 0.25)) {
+                *cadence *= 1.0 + (QUICKEN - 1.0) * share;
+            }
+        }
+        Ok(best.1)
+    }
+
+    /// Marks the samples at which two feet, planted or not, have all but closed the gap between them.
+    fn find_meetings(&self, stances: &[Vec<Stance>], faults: &mut [f64]) {
+        for (sample, fault) in faults.iter_mut().enumerate().step_by(2) {
+            let spots: Vec<DVec2> = stances.iter().map(|stances| spot_at(stances, sample as isize)).collect();
+            for leg in self.legs() {
+                for other in self.rooms.neighbours[leg].iter().map(|near| near.leg).filter(|&other| other > leg) {
+                    let (normal, gap) = self.rooms.parting(leg, other, sample);
+                    let short = 0.12 * gap - normal.dot(spots[other] - spots[leg]);
+                    *fault = fault.max(short / self.length(leg, 0));
+                }
+            }
+        }
+    }
+}
