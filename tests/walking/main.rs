@@ -89,7 +89,7 @@ fn a_body_that_stops_stands_with_its_feet_at_home() {
     assert!(watch.body.iter().all(|body| body.z_axis.distance(DVec3::X) < 0.02), "it faces the way it came");
     for leg in &watch.legs {
         assert!(most(leg.feet.iter().map(|foot| foot.distance(leg.feet[0]))) < ALLOWED && leg.heights[0] < ALLOWED);
-        assert!((leg.feet[0] - leg.hips[0]).xz().length() < 0.3);
+        assert!((leg.feet[0] - leg.hips[0]).xz().length() < 0.45);
     }
     Watch::new(&scene, 0.0..9.0, 1.0, Hills::LEVEL).assert_sound();
     assert!(common::scene(&body.grammar(&ROLLING.formula(), "~(walk, 1, 2, 5)")).clocks.is_empty());

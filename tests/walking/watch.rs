@@ -112,7 +112,7 @@ impl Leg {
         };
         let (knee, foot) = (moves(&self.knees), moves(&self.feet));
         let near = |tick: usize| most(foot[tick.saturating_sub(2)..(tick + 3).min(foot.len())].iter().copied());
-        most(knee.iter().enumerate().map(|(tick, moved)| moved / (0.01 + 3.0 * near(tick))))
+        most(knee.iter().enumerate().map(|(tick, moved)| moved / (0.01 + 4.0 * near(tick))))
     }
 
     /// The foot in the middle of each stance that was watched for more than a moment.

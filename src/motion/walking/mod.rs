@@ -70,7 +70,6 @@ fn run(site: &Site, stage: &Stage) -> Result<Outcome> {
         // A long body is followed by its middle.
         let middle = party.spine.get(party.spine.len() / 2).copied().unwrap_or(site.tilde.hub);
         outcome.travellers.extend(stage.period.map(|_| middle));
-        outcome.spines.clone_from(&party.spine);
     }
     outcome.ground_tolerance = Some(GROUND_TOLERANCE * trunk.lengths.iter().copied().fold(trunk.size, f64::min));
     Ok(outcome)
