@@ -9,8 +9,11 @@ use std::time::{Duration, Instant};
 
 use super::lock;
 
-/// Each connection takes four file descriptors, and a process often has 1,024.
+/// Connections that are open at once.
 const CONNECTIONS: usize = 128;
+
+/// File descriptors that are kept back for builds and files.
+const SPARE: usize = 96;
 
 /// How long a connection is safe from being closed to make room, after it opened or was last answered.
 const GRACE: Duration = Duration::from_millis(500);
@@ -26,11 +29,17 @@ struct Link {
     unanswered: AtomicU64,
 }
 
+/// How many connections this process can afford. Each takes four file descriptors, and some systems give only 256.
+pub fn capacity(listener: &TcpListener) -> usize {
+    let free: Vec<_> = (0..4 * CONNECTIONS + SPARE).map_while(|_| listener.try_clone().ok()).collect();
+    (free.len().saturating_sub(SPARE) / 4).max(8)
+}
+
 /// Relays every connection to `server`, for ever. A client that sends `most` bytes with no answer is cut off.
-pub fn admit(listener: &TcpListener, server: SocketAddr, most: u64) {
+pub fn admit(listener: &TcpListener, capacity: usize, server: SocketAddr, most: u64) {
     let mut links = Vec::new();
     for client in listener.incoming() {
-        make_room(&mut links, CONNECTIONS);
+        make_room(&mut links, capacity);
         match client.and_then(|client| Link::open(client, server, most)) {
             Ok(link) => links.push(link),
             // Most likely the process is out of descriptors or threads.

@@ -90,7 +90,8 @@ impl Server {
         let Self { listener, studio } = self;
         let inner = listen(0).map_err(unheard)?;
         let (address, most) = (inner.local_addr().map_err(unheard)?, studio.largest_request());
-        thread::spawn(move || gate::admit(&listener, address, most));
+        let capacity = gate::capacity(&listener);
+        thread::spawn(move || gate::admit(&listener, capacity, address, most));
         loop {
             // tiny_http gives up listening when the process runs out of file descriptors.
             if let Ok(Ok(server)) = inner.try_clone().map(|inner| tiny_http::Server::from_listener(inner, None)) {

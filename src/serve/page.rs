@@ -14,6 +14,7 @@ pub fn media_type(name: &str) -> &'static str {
         Some("css") => "text/css; charset=utf-8",
         Some("lsys") => "text/plain; charset=utf-8",
         Some("svg") => "image/svg+xml",
+        Some("wasm") => "application/wasm",
         Some("png") => "image/png",
         _ => "application/octet-stream",
     }
@@ -34,10 +35,11 @@ pub fn document(name: &str) -> Answer {
     let nonce = nonce.map_err(|fault| refusal(500, fault.to_string()))?;
     let map = format!(r#"<script type="importmap" nonce="{nonce}">{}</script>"#, vendor::import_map());
     let ours = format!("'self' {}", vendor::public_sources());
-    // X_ITE and CodeMirror both write styles of their own into the page.
+    // X_ITE has a WebAssembly module, and both it and CodeMirror write styles into the page.
     let policy = format!(
-        "default-src {ours}; script-src {ours} 'nonce-{nonce}'; style-src {ours} 'unsafe-inline'; \
-         img-src {ours} blob: data:; object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+        "default-src {ours}; script-src {ours} 'nonce-{nonce}' 'wasm-unsafe-eval'; \
+         style-src {ours} 'unsafe-inline'; img-src {ours} blob: data:; \
+         object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
     );
     let html = text(name)?.replace("<!-- import map -->", &map);
     Ok(Reply::new("text/html; charset=utf-8", html).with("Content-Security-Policy", policy))

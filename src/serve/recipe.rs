@@ -1,5 +1,6 @@
 //! From a request's fields to a model: which text, and under which options.
 
+use std::ops::Range;
 use std::path::Path;
 
 use super::Studio;
@@ -8,11 +9,11 @@ use super::http::{Answer, Form, refusal};
 use super::text;
 use crate::diag::{Diagnostic, Result, Span};
 use crate::files::Finder;
-use crate::grammar::{Outline, outline};
+use crate::grammar::Outline;
 use crate::input::Options;
 use crate::job::Job;
 use crate::recording::{ReadOptions, Recording};
-use crate::{Model, legacy};
+use crate::{Model, legacy, lsys};
 
 /// The choice that leaves a number to the text, whatever the command line said.
 const FROM_TEXT: &str = "text";
@@ -25,7 +26,7 @@ pub struct Control {
     pub value: Option<f64>,
     pub limits: Option<(f64, f64)>,
     /// Where the value is written, in bytes of the text.
-    pub written: Option<std::ops::Range<usize>>,
+    pub written: Option<Range<usize>>,
 }
 
 /// All that one build is made from.
@@ -44,7 +45,7 @@ pub struct Recipe {
 }
 
 impl Recipe {
-    /// The fields are `name`, and if wanted `text` in place of the file's, `entry`, `track`, and the controls' names.
+    /// The fields are `name`, and if wanted `text` in place of the file's, `entry`, `track`, and `set NAME` for a control.
     pub fn new(studio: &Studio, form: &Form, job: &Job) -> Answer<Self> {
         let Studio { folder, config, .. } = studio;
         let given = form.need("name")?;
@@ -52,12 +53,11 @@ impl Recipe {
         let text = form
             .get("text")
             .map_or_else(|| folder.read(given).map(|bytes| text::decode(&bytes)), |text| Ok(text.into()))?;
-        let bytes = match kind {
-            Kind::Lsys => text.clone().into_bytes(),
-            // Without the mark, these are read as Windows-1252.
-            Kind::Legacy => format!("\u{feff}{text}").into_bytes(),
-            Kind::Recording => return Err(refusal(422, format!("`{name}` is a recording, and no grammar"))),
-        };
+        if kind == Kind::Recording {
+            return Err(refusal(422, format!("`{name}` is a recording, not a grammar")));
+        }
+        // Without the mark, an old format would be read as Windows-1252.
+        let bytes = format!("\u{feff}{text}").into_bytes();
         let finder = Finder::new(&config.limits).within(&folder.root);
         let track = form.get("track").filter(|track| !track.is_empty());
         let track = track.map(|track| folder.read(track).map(|bytes| (track.to_owned(), bytes))).transpose()?;
@@ -130,12 +130,12 @@ impl Recipe {
     }
 }
 
-fn setting(name: &str, value: Option<f64>, written: Option<std::ops::Range<usize>>) -> Control {
+fn setting(name: &str, value: Option<f64>, written: Option<Range<usize>>) -> Control {
     Control { name: format!("{name}:"), value, limits: None, written }
 }
 
 fn lsys_controls(name: &str, bytes: &[u8], options: &Options, job: &Job) -> Option<Vec<Control>> {
-    let Outline { lets, iterations, seed, .. } = outline(name, bytes, options, job).ok()?;
+    let Outline { lets, iterations, seed, .. } = lsys::outline(name, bytes, options, job).ok()?;
     // An included file's spans are of no use in the editor.
     let place = |span: Span| {
         job.source(span.file).filter(|source| *source.name == *name).map(|_| span.start as usize..span.end as usize)

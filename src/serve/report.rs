@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 
-use super::recipe::Recipe;
+use super::recipe::{Control, Recipe};
 use super::{Studio, overlay};
 use crate::Model;
 use crate::diag::{Diagnostic, Error, Result, Severity, Span};
@@ -28,11 +28,11 @@ pub fn report(studio: &Studio, recipe: &Recipe, any_size: bool, job: &Job) -> Va
     let problems: Vec<Value> =
         errors.chain(job.take_remarks()).take(MOST).map(|it| problem(&it, recipe, job)).collect();
 
-    let control = |control: &super::recipe::Control| {
+    let control = |control: &Control| {
         let range = control.written.clone().map(|written| range(&recipe.text, written));
         json!({ "name": control.name, "value": control.value.unwrap_or(iterations), "limits": control.limits, "range": range })
     };
-    let shown = |control: &&super::recipe::Control| control.limits.is_some() || control.name.ends_with(':');
+    let shown = |control: &&Control| control.limits.is_some() || control.name.ends_with(':');
     let controls =
         recipe.controls.as_ref().map(|all| all.iter().filter(shown).take(MOST).map(control).collect::<Value>());
 

@@ -35,7 +35,7 @@ pub fn decode(bytes: &[u8]) -> String {
 
 /// `text`, written as `original` was. It fails with the first character that the encoding lacks.
 pub fn encode(text: &str, original: &[u8], kind: Kind) -> Result<Vec<u8>, char> {
-    let text = with_ends(text, &lines(original));
+    let text = with_ends(&text.replace("\r\n", "\n"), &lines(original));
     // Plain ASCII could go either way, so it goes the way that its reader will.
     let (encoding, mark) =
         if kind == Kind::Legacy && original.is_ascii() { (WINDOWS_1252, &[][..]) } else { encoding(original) };

@@ -1,5 +1,6 @@
 //! X_ITE and CodeMirror: from a cache that npm fills once, or else from their public addresses.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::OnceLock;
@@ -72,7 +73,6 @@ impl Vendor {
 }
 
 fn explain(fault: &io::Error) {
-    use io::Write;
     let _ = writeln!(
         io::stderr(),
         "note: npm did not install the viewer and the editor ({fault}); the page will use {PUBLIC}"

@@ -45,7 +45,7 @@ fn pages_and_downloads_carry_a_policy() {
     let page = studio.get("/edit", &[]);
     let scripts =
         page.header("Content-Security-Policy").split("; ").find(|part| part.starts_with("script-src")).unwrap();
-    assert!(scripts.contains("'nonce-") && !scripts.contains("unsafe"));
+    assert!(scripts.contains("'nonce-") && !scripts.contains("'unsafe-"));
     assert!(page.header("Content-Security-Policy").contains("frame-ancestors 'none'"));
     assert!(studio.get("/world.html", &[("name", "worm.lsys")]).header("Content-Security-Policy").contains("sandbox"));
 }

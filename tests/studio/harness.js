@@ -8,6 +8,9 @@ import { Picture, UNDULA, watchProblems } from "../viewers/harness.js";
 /** Milliseconds to wait for anything. The first page may have to wait for npm. */
 const PATIENCE = 180_000;
 
+/** Pixels by which two pictures of the same view may differ. */
+const NOISE = 20;
+
 /**
  * Starts `undula serve` in a folder.
  * @param {string} cwd
@@ -102,7 +105,12 @@ export class Tab {
 
   /** Waits until a world looks different from `before`. @param {Picture} before */
   differs(before, selector = "#stage") {
-    return until(`${selector} changes`, async () => (await this.picture(selector)).changed(before) > 30);
+    return until(`${selector} changes`, async () => (await this.picture(selector)).changed(before) > NOISE);
+  }
+
+  /** Waits until the world looks as it did `before`. @param {Picture} before */
+  matches(before) {
+    return until("the world looks as before", async () => (await this.still()).changed(before) <= NOISE);
   }
 
   /** Drops a file on the page. @param {string} name @param {string} text */

@@ -7,9 +7,10 @@ import { launch, scratch } from "../viewers/harness.js";
 import { serve, Tab, until } from "./harness.js";
 
 const WORM = `let arms = 3 in 1..8
+view: 0, 0
 axiom: Body Arms(arms)
-Body => [ f(-1) c(gold) o(ball) !(2) F(2) ]
-Arms(n) : n > 0 => [ +(n*360/arms) f c(coral) !(0.3) ~(wave001, 15, 4) F F F @tip ] Arms(n-1)
+Body => [ f(-1.5) c(gold) o(ball) !(3) F(3) ]
+Arms(n) : n > 0 => [ +(n*360/arms) f(1.4) c(coral) !(0.3) ~(wave001, 15, 4) F F F @tip ] Arms(n-1)
 `;
 
 const folder = scratch();
@@ -31,7 +32,7 @@ test("a creature opens from the gallery, and moves", async () => {
   await page.getByRole("link", { name: "worm.lsys" }).click();
   await tab.built();
   assert.equal(await tab.text(), WORM);
-  assert.deepEqual(await page.locator(".cm-content .macroName").allTextContents(), ["~wave001"]);
+  assert.deepEqual(await page.locator(".cm-content .macroName").allTextContents(), ["~", "wave001"]);
   await tab.differs(await tab.picture());
 });
 
@@ -44,7 +45,7 @@ test("time is paused and scrubbed, and the same time gives the same picture", as
   await tab.press("Play");
   await until("the clock runs", async () => (await page.getByLabel("Time").inputValue()) !== "3");
   await page.getByLabel("Time").fill("1");
-  assert.equal((await tab.still()).changed(atOne), 0);
+  await tab.matches(atOne);
 });
 
 test("an edit keeps the camera and the clock", async () => {
@@ -59,9 +60,9 @@ test("an edit keeps the camera and the clock", async () => {
   await tab.write(WORM.replace("gold", "blue"));
   await tab.differs(turned);
   await tab.write(WORM);
-  assert.equal((await tab.still()).changed(turned), 0);
+  await tab.matches(turned);
   await tab.press("Reset view");
-  assert.equal((await tab.still()).changed(home), 0);
+  await tab.matches(home);
 });
 
 test("a broken edit is underlined over the last good world, until it is mended", async () => {
@@ -71,7 +72,7 @@ test("a broken edit is underlined over the last good world, until it is mended",
   await tab.says("#problems .error", "did you mean");
   await page.locator(".cm-lintRange-error").first().hover();
   await tab.says(".cm-diagnostic", "did you mean");
-  assert.equal((await tab.still()).changed(good), 0);
+  await tab.matches(good);
   await tab.write(WORM);
   assert.equal(await page.locator("#problems li, .cm-lintRange").count(), 0);
 });
@@ -114,7 +115,7 @@ test("toggles draw over the world", async () => {
     await page.getByLabel(layer).check();
     await tab.differs(plain);
     await page.getByLabel(layer).uncheck();
-    await until("the overlay is gone", async () => (await tab.picture()).changed(plain) === 0);
+    await tab.matches(plain);
   }
   assert.ok(await page.getByLabel("Footfalls").isDisabled());
 });

@@ -1,6 +1,7 @@
 // Completion and one-line help, from the tables that the parser reads.
 
 import { startCompletion } from "@codemirror/autocomplete";
+import { make, prose } from "./dom.js";
 
 /**
  * @typedef {object} Word
@@ -127,7 +128,7 @@ export const completions = (vocabulary) => (context) => {
   const option = ({ name, help, detail, insert = name, choices }) => ({
     label: name,
     detail,
-    info: help || undefined,
+    info: help ? () => make("span", {}, ...prose(help)) : undefined,
     boost: insert.endsWith("=") ? 50 : 0,
     apply(view, _, from, to) {
       view.dispatch({

@@ -22,7 +22,7 @@ class Studio {
 
   /**
    * @param {import("./api.js").Listing} listing @param {OpenFile} file
-   * @param {import("./editor.js").Editor} editor @param {import("./preview.js").Preview} preview
+   * @param {import("./editor.js").Editor} editor @param {import("./preview.js").Preview | null} preview
    */
   constructor(listing, file, editor, preview) {
     this.listing = listing;
@@ -78,7 +78,7 @@ class Studio {
     if (!world?.x3d) return setStatus(performance.getEntriesByName("load").length ? "Showing the last good world" : "");
 
     const start = performance.now();
-    await this.preview.show({ ...world, x3d: world.x3d }, recipe, reveal, signal);
+    await this.preview?.show({ ...world, x3d: world.x3d }, recipe, reveal, signal);
     performance.measure("load", { start });
     signal.throwIfAborted();
     setStatus(
@@ -156,7 +156,11 @@ async function start() {
     file.edited();
     studio.rebuild();
   });
-  const studio = new Studio(listing, file, editor, new Preview());
+  // With no world to look at, the text can still be edited, saved and downloaded.
+  const preview = await Promise.resolve()
+    .then(() => new Preview())
+    .catch(complain);
+  const studio = new Studio(listing, file, editor, preview ?? null);
   Object.assign(file, { editor, onRename: () => studio.choose("name", file.name) });
 
   find("save", HTMLElement).onclick = () => file.save();

@@ -43,6 +43,11 @@ export class Viewer {
 
   /** @param {HTMLElement} stage */
   constructor(stage) {
+    if (!document.createElement("canvas").getContext("webgl2")) {
+      throw new Error(
+        "This browser has no WebGL 2, so it cannot show worlds. Switch on its graphics acceleration, or use another.",
+      );
+    }
     const canvas = X3D.createBrowser();
     for (const option of ["splashScreen", "notifications", "contextMenu"]) canvas.setAttribute(option, "false");
     canvas.setAttribute("contentScale", "auto");
@@ -79,20 +84,30 @@ export class Viewer {
   overlay(x3d, signal) {
     return this.#inTurn(signal, async () => {
       const scene = x3d === null ? null : await this.#browser.createX3DFromString(x3d);
-      const roots = [...(scene?.rootNodes ?? [])].flatMap((node) =>
-        node && ("children" in node || "geometry" in node) ? [node] : [],
-      );
-      for (const { appearance } of only(descend(roots), "Shape")) {
-        // Transparent shapes are drawn last, and with no depth test they show through the body.
-        const depthMode = Object.assign(this.#browser.currentScene.createNode("DepthMode"), { depthTest: false });
-        if (appearance) Object.assign(appearance, { depthMode, alphaMode: "BLEND" });
-      }
+      const roots = scene ? await this.#shineThrough(scene) : [];
       if (this.#overlay) Object.assign(this.#overlay, { children: new X3D.MFNode(...roots) });
       this.#shown.overlay?.scene.dispose();
       delete this.#shown.overlay;
       if (scene) this.#shown.overlay = { scene, seek: takeClocks(scene) };
       this.seek(this.#time);
     });
+  }
+
+  /**
+   * Makes a scene's shapes show through whatever is in front of them, and gives them without its lights and the like.
+   * @param {X3D.X3DScene} scene
+   */
+  async #shineThrough(scene) {
+    scene.updateComponent(this.#browser.getComponent("X_ITE"));
+    await this.#browser.loadComponents(scene);
+    const depthMode = Object.assign(scene.createNode("DepthMode"), { depthTest: false });
+    const roots = [...scene.rootNodes].flatMap((node) =>
+      node && ("children" in node || "geometry" in node) ? [node] : [],
+    );
+    // Blended shapes are drawn last.
+    for (const { appearance } of only(descend(roots), "Shape"))
+      Object.assign(appearance ?? {}, { depthMode, alphaMode: "BLEND" });
+    return roots;
   }
 
   /** @param {AbortSignal | undefined} signal @param {() => Promise<void>} load */
