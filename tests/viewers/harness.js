@@ -47,7 +47,12 @@ export function launch() {
   const folders = (process.env.PATH ?? "").split(path.delimiter);
   const executablePath = folders.map((folder) => path.join(folder, "chromium")).find((file) => existsSync(file));
   if (!executablePath) throw new Error("these tests need `chromium` on PATH");
-  const args = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic", "--disable-background-networking"];
+  const args = [
+    "--use-angle=swiftshader",
+    "--enable-unsafe-swiftshader",
+    "--disable-quic",
+    "--disable-background-networking",
+  ];
   // No test may reach another host, even by a redirect.
   args.push("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost");
   return chromium.launch({ executablePath, args });
@@ -112,7 +117,8 @@ export class Picture {
    */
   overlap(other, background) {
     const [mine, theirs] = [this, other].map((picture) => picture.differs(() => background));
-    const count = (/** @type {boolean} */ both) => mine.filter((is, at) => (both ? is && theirs[at] : is || theirs[at])).length;
+    const count = (/** @type {boolean} */ both) =>
+      mine.filter((is, at) => (both ? is && theirs[at] : is || theirs[at])).length;
     return count(true) / count(false);
   }
 }

@@ -88,7 +88,7 @@ impl Writer<'_> {
             "avatar": { "radius": rough(2.0 * depth.near), "height": rough(12.0 * depth.near), "step": rough(6.0 * depth.near) },
             "speed": rough(20.0 * depth.near),
             "far": rough(depth.far),
-            "lights": scene.lights.iter().map(light).collect::<Value>(),
+            "lights": scene.lights.iter().map(|each| light(each, ambience(scene))).collect::<Value>(),
             "clocks": motion::clocks(scene),
             "children": slot("children"),
             "interpolators": slot("interpolators"),
@@ -100,12 +100,18 @@ impl Writer<'_> {
     }
 }
 
-fn light(light: &Light) -> Value {
+/// The strongest ambient light. Materials are multiplied by it and lights divided, which the lighting equation cannot
+/// tell apart, so that a viewer that adds ambient light of its own adds little.
+fn ambience(scene: &Scene) -> f32 {
+    scene.lights.iter().map(|light| light.ambient).fold(0.01, f32::max)
+}
+
+fn light(light: &Light, ambience: f32) -> Value {
     json!({
         "direction": vector(light.direction, 4),
         "color": color(light.color),
         "intensity": share(light.intensity),
-        "ambient": share(light.ambient),
+        "ambient": share(light.ambient / ambience),
     })
 }
 

@@ -5,7 +5,7 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
-use super::{COLOR_DECIMALS, Writer, color, share, unless};
+use super::{COLOR_DECIMALS, Writer, ambience, color, share, unless};
 use crate::diag::Result;
 use crate::export::templates::slot;
 use crate::export::{Phong, numbers};
@@ -85,7 +85,7 @@ impl Writer<'_> {
             "diffuse": color(phong.diffuse),
             "specular": color(phong.specular),
             "shininess": share(phong.shininess),
-            "ambient": share(phong.ambient),
+            "ambient": share(phong.ambient * ambience(self.scene)),
             "emissive": unless("0 0 0", color(phong.emissive)),
             "transparency": unless("0", share(phong.transparency)),
         });

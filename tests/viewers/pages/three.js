@@ -1,0 +1,41 @@
+// Plays a .glb in three.js, through its first camera.
+const modules = ["three", "/node_modules/three/examples/jsm/loaders/GLTFLoader.js"];
+const [THREE, { GLTFLoader }] = await Promise.all(modules.map((url) => import(url)));
+
+/**
+ * @param {string} url
+ * @param {number[]} times
+ */
+export async function show(url, times) {
+  const { scene, animations } = await new GLTFLoader().loadAsync(url);
+  if (animations.length > 1) throw new Error(`${animations.length} animations`);
+  const mixer = new THREE.AnimationMixer(scene);
+  for (const clip of animations) mixer.clipAction(clip).play();
+
+  /** @type {any[]} */
+  const marks = [];
+  scene.traverse((/** @type {any} */ object) => {
+    // three.js measures a skin once, and would cull one that has since walked away.
+    object.frustumCulled = false;
+    if (/^\w+$/.test(object.userData.name ?? "")) marks.push(object);
+  });
+
+  const stage = new THREE.Scene();
+  stage.background = new THREE.Color().setRGB(...scene.userData.background, THREE.SRGBColorSpace);
+  const sun = new THREE.DirectionalLight(0xffffff, 2.2);
+  sun.position.set(-1, 2, 2);
+  stage.add(scene, sun, new THREE.AmbientLight(0xffffff, 0.9));
+  const camera = scene.getObjectByName("view-0");
+  camera.aspect = innerWidth / innerHeight;
+  camera.updateProjectionMatrix();
+  const renderer = new THREE.WebGLRenderer({ antialias: true });
+  renderer.setSize(innerWidth, innerHeight);
+
+  const moments = times.map((time) => {
+    mixer.setTime(time);
+    renderer.render(stage, camera);
+    const places = marks.map((mark) => [mark.name, mark.getWorldPosition(new THREE.Vector3()).toArray()]);
+    return { image: renderer.domElement.toDataURL(), marks: Object.fromEntries(places) };
+  });
+  return { moments, title: scene.userData.title };
+}

@@ -1,0 +1,26 @@
+// Plays a world in X3DOM.
+const { x3dom, drawFrame, drawUntil } = /** @type {any} */ (window);
+
+/**
+ * @param {string} url
+ * @param {number[]} times
+ */
+export async function show(url, times) {
+  // X3DOM keeps its log to itself. It remarks there on the speed of any faces that are shaded flat.
+  x3dom.debug.logWarning = (/** @type {string} */ text) => text.includes("since creaseAngle=0") || console.warn(text);
+  x3dom.debug.logError = x3dom.debug.logException = console.error;
+  document.body.innerHTML = `<x3d width="${innerWidth}px" height="${innerHeight}px" showProgress="false">
+    <scene><inline url="${url}" nameSpaceName="world"></inline></scene></x3d>`;
+  const [x3d, inline] = /** @type {any[]} */ ([...document.querySelectorAll("x3d, inline")]);
+  const loaded = new Promise((resolve, reject) => Object.assign(inline, { onload: resolve, onerror: reject }));
+  x3dom.reload();
+  await drawUntil(loaded);
+  const moments = times.map((time) => {
+    for (const seconds of [time, undefined, undefined]) {
+      x3d.runtime.triggerRedraw();
+      drawFrame(seconds);
+    }
+    return { image: x3d.querySelector("canvas").toDataURL(), marks: {} };
+  });
+  return { moments };
+}

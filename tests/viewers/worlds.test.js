@@ -1,0 +1,253 @@
+// Every shipped grammar, and a few awkward ones, in every format and viewer. CREATURES=a,b picks some, and
+// PICTURES=folder keeps what each viewer drew.
+import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import path from "node:path";
+import { after, before, describe, it } from "node:test";
+import { pathToFileURL } from "node:url";
+import { ROOT, UNDULA, grammars, run, scratch, watchProblems } from "./harness.js";
+import { Browser, Desktop, HEIGHT, WIDTH, picture } from "./viewers.js";
+import { vrml97Faults } from "./vrml97.js";
+
+const validator = createRequire(import.meta.url)("gltf-validator");
+
+/** Seconds, at no round share of any period. */
+const TIMES = [0.37, 1.13, 2.71];
+
+const folder = scratch();
+/** @type {Browser} */
+let browser;
+/** @type {Desktop} */
+let desktop;
+
+/**
+ * Builds a grammar in every format, and plays its .x3d in X_ITE for the others to match.
+ * @param {{ name: string, file: string }} grammar
+ */
+async function prepare({ name, file }) {
+  const world = (/** @type {string} */ ending) => path.join(folder, `${name}.${ending}`);
+  const outputs = (/** @type {string} */ endings) => endings.split(" ").flatMap((ending) => ["-o", world(ending)]);
+  await run(UNDULA, ["build", file, ...outputs("x3d wrl x3dv wrz x3dz glb html")]);
+  await run(UNDULA, ["build", file, "--bones", ...outputs("bones.x3d bones.x3dv")]);
+  const { bounds, periods } = JSON.parse((await run(UNDULA, ["info", file, "--json"])).stdout);
+  const size = Math.hypot(...[0, 1, 2].map((axis) => bounds.max[axis] - bounds.min[axis]));
+  const sky = /skyColor="([^"]*)"/.exec(readFileSync(world("x3d"), "utf8"))?.[1] ?? "";
+  const background = sky.split(" ").map((channel) => 255 * Number(channel));
+  return {
+    world,
+    size,
+    moves: periods.length > 0,
+    background,
+    reference: await browser.show("x_ite", world("x3d"), TIMES),
+  };
+}
+
+/** @typedef {Awaited<ReturnType<typeof prepare>>} Built */
+/** @typedef {import("./viewers.js").Showing} Showing */
+
+/**
+ * Asserts that a viewer did not complain, moved the world, and drew the silhouettes that X_ITE draws for the .x3d.
+ * @param {import("node:test").TestContext} test
+ * @param {Built} built
+ * @param {Showing} showing
+ */
+function assertPlays(test, { reference, background, moves }, { problems, moments }, least = 0.9) {
+  assert.deepEqual(problems, []);
+  assert.equal(moments[0].picture.changed(moments[1].picture) > 0, moves, "whether it moves");
+  const overlap = Math.min(
+    ...moments.map(({ picture }, at) => picture.overlap(reference.moments[at].picture, background)),
+  );
+  test.diagnostic(`overlap ${overlap.toFixed(3)}`);
+  assert.ok(overlap >= least, `the silhouettes overlap by ${overlap}`);
+}
+
+/**
+ * Asserts that every mark is within 0.2% of the model's size from its place in the .x3d.
+ * @param {import("node:test").TestContext} test
+ * @param {Built} built
+ * @param {Showing} showing
+ */
+function assertMarksAgree(test, { reference, size }, { moments }) {
+  let worst = 0;
+  for (const [at, { marks }] of moments.entries()) {
+    const expected = reference.moments[at].marks;
+    assert.deepEqual(Object.keys(marks).sort(), Object.keys(expected).sort());
+    for (const [name, place] of Object.entries(marks)) {
+      const gap = Math.hypot(...place.map((value, axis) => value - expected[name][axis])) / size;
+      assert.ok(gap <= 0.002, `${name} is ${gap} of the model's size away at ${TIMES[at]} s`);
+      worst = Math.max(worst, gap);
+    }
+  }
+  test.diagnostic(`${Object.keys(moments[0].marks).length} marks within ${(100 * worst).toFixed(4)}%`);
+}
+
+/**
+ * Opens a page from the disk, as someone who was mailed it would. The pinned X_ITE stands in for its public copy.
+ * @param {string} file
+ * @param {boolean} online
+ */
+async function openPage(file, online) {
+  const { version } = JSON.parse(readFileSync(path.join(ROOT, "node_modules/x_ite/package.json"), "utf8"));
+  const page = await (await browser.context).newPage();
+  const problems = watchProblems(page);
+  await page.route(/^https?:/, (route) => {
+    const [, asset] = route.request().url().split(`/x_ite@${version}/`);
+    return online && asset ? route.fulfill({ path: path.join(ROOT, "node_modules/x_ite", asset) }) : route.abort();
+  });
+  await page.goto(pathToFileURL(file).href);
+  return { page, problems };
+}
+
+/**
+ * @param {{ name: string, file: string }} grammar
+ * @param {boolean} thorough Whether to play the formats that only wrap or respell another, too.
+ */
+function describeGrammar(grammar, thorough) {
+  describe(grammar.name, () => {
+    /** @type {Built} */
+    let built;
+    before(async () => void (built = await prepare(grammar)));
+
+    it(".x3d plays in X_ITE", (test) => assertPlays(test, built, built.reference));
+
+    for (const ending of ["wrl", "bones.x3d", ...(thorough ? ["x3dv", "bones.x3dv", "wrz", "x3dz"] : [])]) {
+      it(`.${ending} plays alike in X_ITE`, async (test) => {
+        const showing = await browser.show("x_ite", built.world(ending), TIMES);
+        assertPlays(test, built, showing);
+        assert.equal(showing.title, built.reference.title);
+        if (grammar.name !== "words") assertMarksAgree(test, built, showing);
+      });
+    }
+
+    for (const ending of ["wrl", "bones.x3d", ...(thorough ? ["x3d", "x3dv", "bones.x3dv", "wrz", "x3dz"] : [])]) {
+      it(`.${ending} plays alike in view3dscene`, async (test) => {
+        assertPlays(test, built, await desktop.show(built.world(ending), TIMES.slice(0, 2)), 0.75);
+      });
+    }
+
+    it(".x3d plays alike in X3DOM", async (test) => {
+      assertPlays(test, built, await browser.show("x3dom", built.world("x3d"), TIMES.slice(0, 2)), 0.75);
+    });
+
+    it(".glb plays alike in three.js", async (test) => {
+      const showing = await browser.show("three", built.world("glb"), TIMES);
+      assertPlays(test, built, showing, 0.75);
+      assertMarksAgree(test, built, showing);
+      assert.equal(showing.title, built.reference.title);
+    });
+
+    it("`undula render` draws X_ITE's silhouette", async (test) => {
+      const moments = [];
+      for (const time of TIMES) {
+        await run(UNDULA, [
+          "render",
+          grammar.file,
+          "--at",
+          `${time}`,
+          "--size",
+          `${WIDTH}x${HEIGHT}`,
+          "-o",
+          built.world("png"),
+        ]);
+        moments.push({
+          picture: picture(`${grammar.name}-render-${time}`, readFileSync(built.world("png"))),
+          marks: {},
+        });
+      }
+      assertPlays(test, built, { problems: [], moments });
+    });
+
+    it(".glb passes Khronos's validator", async () => {
+      const { issues } = await validator.validateBytes(new Uint8Array(readFileSync(built.world("glb"))), {
+        maxIssues: 0,
+      });
+      assert.deepEqual(
+        issues.messages.filter((/** @type {{ severity: number }} */ issue) => issue.severity < 2).slice(0, 5),
+        [],
+      );
+    });
+
+    it("each text format passes tovrmlx3d", async () => {
+      for (const ending of ["x3d", "wrl", "x3dv", "bones.x3d", "bones.x3dv"]) {
+        assert.equal((await run("tovrmlx3d", [built.world(ending)])).stderr, "");
+      }
+    });
+
+    it(".x3d is standard X3D", async () => {
+      const urls = ["x3d", "bones.x3d"].map((ending) => `/worlds/${grammar.name}.${ending}`);
+      assert.deepEqual(await browser.call("x_ite", "standard", "faults", [urls]), { problems: [], result: [[], []] });
+    });
+
+    it(".wrl has nothing that VRML97 lacks", () => {
+      assert.deepEqual(vrml97Faults(readFileSync(built.world("wrl"), "utf8")), []);
+    });
+
+    if (!thorough) return;
+
+    it(".html shows the world, moving", async () => {
+      const { page, problems } = await openPage(built.world("html"), true);
+      try {
+        await page.waitForFunction("X3D.getBrowser().activeViewpoint?.description");
+        await page.evaluate("X3D.getBrowser().nextFrame()");
+        const first = picture(`${grammar.name}.html`, await page.screenshot());
+        await page.waitForTimeout(300);
+        const second = picture(`${grammar.name}.html-later`, await page.screenshot());
+        assert.ok(first.overlap(built.reference.moments[0].picture, built.background) > 0.2, "it shows the creature");
+        assert.equal(first.changed(second) > 0, built.moves, "whether it moves");
+        assert.equal(await page.title(), built.reference.title);
+        assert.deepEqual(problems, []);
+      } finally {
+        await page.close();
+      }
+    });
+
+    it(".html says so when it cannot load its viewer", async () => {
+      const { page } = await openPage(built.world("html"), false);
+      assert.match(
+        await page
+          .getByRole("alert")
+          .innerText()
+          .finally(() => page.close()),
+        /X_ITE, did not load/,
+      );
+    });
+  });
+}
+
+describe("worlds", () => {
+  before(async () => {
+    desktop = await Desktop.start();
+    browser = await Browser.start(folder);
+  });
+  after(async () => {
+    desktop?.close();
+    await browser?.close();
+  });
+
+  for (const grammar of grammars("tests/viewers/grammars"))
+    describeGrammar(grammar, ["sampler", "words"].includes(grammar.name));
+  for (const grammar of grammars("grammars")) describeGrammar(grammar, false);
+
+  it("the checks of the standards find what is not standard", async () => {
+    const scene = `<Shape pointerEvents="true"><Material diffuseColor="2 0 0"/></Shape><HAnimJoint DEF="j" center="1 2"/>
+      <ROUTE fromNode="j" fromField="center" toNode="j" toField="set_rotation"/>`;
+    writeFileSync(
+      path.join(folder, "faulty.x3d"),
+      `<X3D profile="Interchange" version="4.0"><Scene>${scene}</Scene></X3D>`,
+    );
+    const { result } = await browser.call("x_ite", "standard", "faults", [["/worlds/faulty.x3d"]]);
+    assert.deepEqual(result[0], [
+      "Shape cannot have pointerEvents",
+      "Material cannot be the material of its parent",
+      "Material has a diffuseColor that is no SFColor: 2 0 0",
+      "HAnimJoint needs HAnim",
+      "HAnimJoint has a center that is no SFVec3f: 1 2",
+      "ROUTE cannot join j to j",
+    ]);
+    assert.match((await run("tovrmlx3d", [path.join(folder, "faulty.x3d")])).stderr, /warning/i);
+    assert.notDeepEqual((await desktop.show(path.join(folder, "faulty.x3d"), [0])).problems, []);
+    const faults = vrml97Faults(`#VRML V2.0 utf8\nViewpoint { description "a { b" centerOfRotation 0 0 0 } Script { }`);
+    assert.deepEqual(faults, ["centerOfRotation in Viewpoint", "Script"]);
+  });
+});
