@@ -1,0 +1,80 @@
+//! Large grammars work, and endless ones are refused.
+
+use undula::limits::{Limit, Limits};
+use undula::{Job, Model, Options};
+
+use crate::{assert_told, expand, rig};
+
+/// The error of reading `text` with one limit lowered.
+fn refusal(text: &str, limit: Limit, value: u64) -> String {
+    let mut limits = Limits::default();
+    limits.set(limit, value);
+    Model::read("test.lsys", text.as_bytes(), &Options::default(), &Job::new(limits))
+        .err()
+        .expect("a refusal")
+        .to_string()
+}
+
+#[test]
+fn growth_is_foretold() {
+    assert_told(&[
+        ("axiom: F\niterations: 40\nF -> FF", "40", "1,099,511,627,776 modules"),
+        ("axiom: F\niterations: 40\nF -> FF", "40", "fits is 21 iterations"),
+        ("axiom: X\niterations: 40\nX -> XX", "40", "fits is 24 iterations"),
+        ("axiom: F\niterations: 23\nF -> FF", "23", "`segments` limit"),
+        ("axiom: F(1)\niterations: 9999\nF(x) -> F(x)F(x)", "9999", "fits is 21 iterations"),
+        ("axiom: F\niterations: 1000000000\nF -> F", "1000000000", "`iterations` limit"),
+    ]);
+}
+
+#[test]
+fn growth_that_cannot_be_foretold_is_stopped() {
+    let told = refusal("axiom: A(1)\niterations: 40\nA(x) : x > 0 -> A(x) A(x)", Limit::Modules, 1000);
+    assert!(
+        told.contains("at this rate, 1,099,511,627,776 modules") && told.contains("fits is 9 iterations"),
+        "{told}"
+    );
+    assert!(refusal("axiom: A(99)\nA(n) : n > 0 => A(n-1) A(n-1)", Limit::Modules, 1000).contains("`modules` limit"));
+    let fruitless = "axiom: A(99)\nA(n) : n > 0 => A(n-1) A(n-1)\nA(n) =>";
+    assert!(refusal(fruitless, Limit::Work, 100_000).contains("`work` limit"));
+    assert!(refusal("axiom: A\niterations: 9999\nA -> AB", Limit::Work, 100_000).contains("`work` limit"));
+}
+
+#[test]
+fn a_fixed_point_ends_the_derivation() {
+    let text = format!("axiom: {}A(0)\niterations: 10000\nA(n) -> A(min(n + 1, 3))", "F".repeat(20_000));
+    assert!(expand(&text).ends_with("FA(3)"));
+}
+
+#[test]
+fn depth_needs_no_stack() {
+    let deep = || {
+        assert_eq!(rig("axiom: Arm(40000)\nArm(n) : n > 0 => F Arm(n-1) +").segments.len(), 40_000);
+        assert_eq!(rig("axiom: A(19000)\nA(n) : n > 0 => [F A(n-1)]").segments.len(), 19_000);
+        assert_eq!(expand(&format!("axiom: A(1)\nA(x) => F({}x)", "x+".repeat(50_000))), "F(50001)");
+        assert_eq!(expand(&format!("axiom: F({}1{})", "(".repeat(99), ")".repeat(99))), "F(1)");
+    };
+    std::thread::Builder::new().stack_size(1 << 20).spawn(deep).unwrap().join().unwrap();
+}
+
+#[test]
+fn endless_depth_is_refused() {
+    let nested = |open: &str, close: &str| format!("axiom: F({}1{})", open.repeat(100_000), close.repeat(100_000));
+    assert_told(&[
+        ("axiom: A\nA => A", "A", "`recursion` limit"),
+        (&format!("axiom: {}F{}", "[".repeat(100_000), "]".repeat(100_000)), "[", "`brackets` limit"),
+        (&nested("(", ")"), "(", "`expression-depth` limit"),
+        (&nested("-", ""), "-", "`expression-depth` limit"),
+        (&nested("1^", ""), "1", "`expression-depth` limit"),
+        (&nested("abs(", ")"), "abs", "`expression-depth` limit"),
+        ("axiom: F\0\x01", "", "binary"),
+    ]);
+}
+
+#[test]
+fn context_is_found_past_any_number_of_branches() {
+    let text = "axiom: S X(100000) S\niterations: 1\nignore: +\nS < B -> b\nS > S -> s\n\
+                X(n) : n > 1 => X(n / 2) X(n / 2)\nX(n) => +[B]";
+    let derived = expand(text);
+    assert_eq!((derived.matches('b').count(), derived.starts_with('s')), (1 << 17, true));
+}

@@ -1,0 +1,86 @@
+//! Grammars as books, web pages and editors hand them over.
+
+use crate::{assert_expands, expand, rig, told};
+
+#[test]
+fn typeset_characters_mean_their_plain_forms() {
+    assert_expands(&[
+        ("axiom:\u{a0}F−F–F∧F’F“F”\u{200b}", "F-F-F^F'F\"F\""),
+        ("axiom: c(“#010203”) F(2 × 3 − 1e−1) +(25°) F(3²)", "c(\"#010203\")F(5.9)+(25)F(9)"),
+        ("axiom: A(1)\nn = 1\nA(x) : x ≥ 1 −→ B", "B"),
+        ("axiom: −\nn = 1\n− → +", "+"),
+        ("axiom: A\nA ⇒ B", "B"),
+    ]);
+}
+
+#[test]
+fn the_books_notation_runs() {
+    assert_expands(&[
+        ("n=1,δ=25.7◦\nF\nF →F[+F]F[-F]F", "F[+F]F[-F]F"),
+        ("  n = 1, δ = 90°\n  F-F\n  F → FF", "FF-FF"),
+        ("n=1\n#define R 1.5 /* a\n rate */\n#define S (R*2)\nω : A(1)\np1 : A(s) : * → F (s)[+A(s∗S)]", "F(1)[+A(3)]"),
+        ("n=1\nω: A(1,2)A(1,3)\np₁: A(x,y) : x = 1 & y = 2 → B", "BA(1,3)"),
+        ("n=1\n#ignore: +-F\nF1F1+0\n1 < 1 > 0 → 0\n* < + > * → -", "F1F0-0"),
+        ("n=1\n#ignore : +\nω : Fb+Fa\np1 : Fb < Fa → Fb", "Fb+Fb"),
+        ("n=1\nw: F\np1: F .33 → a\np2: F →(0) b", "a"),
+        ("# define nothing\n#ignored too\naxiom: F", "F"),
+    ]);
+}
+
+#[test]
+fn the_books_left_and_right_edges_draw() {
+    let dragon = "n=10, δ=90°\nFl\nFl → Fl+Fr+\nFr → −Fl−Fr";
+    assert_eq!((rig(dragon).segments.len(), told(dragon)), (1024, vec![]));
+}
+
+#[test]
+fn wikipedias_tables_run() {
+    let plain = expand("axiom: X\niterations: 2\nX -> F+[X]-X\nF -> FF");
+    let table =
+        "variables : X F\nconstants : + − [ ]\nstart  : X\nrules  : (X → F+[X]-X), (F → FF)\nangle  : 25°\nn = 2";
+    assert_eq!(expand(table), plain);
+    assert_eq!(expand("axiom: 0\nn = 1\n0 (0.5) → 1\n0 (0) → 2"), "1");
+}
+
+/// The ways that editors save one text.
+fn savings(text: &str) -> Vec<Vec<u8>> {
+    let by_line = |change: &dyn Fn(&str) -> String| text.lines().map(|line| change(line) + "\n").collect::<String>();
+    let shouted = by_line(&|line| {
+        let end = line.find([':', ' ']).unwrap_or(0);
+        let is_keyword =
+            &line[..end] == "let" || undula::vocabulary::SETTINGS.iter().any(|known| known.name == &line[..end]);
+        if is_keyword { line[..end].to_uppercase() + &line[end..] } else { line.into() }
+    });
+    let texts = [
+        text.replace('\n', "\r\n"),
+        text.replace('\n', "\r"),
+        format!("\u{feff}{text}"),
+        text.trim_end().into(),
+        text.replace('\n', " \t\n\n"),
+        by_line(&|line| if line.starts_with("title") { line.into() } else { line.replace(' ', "\t") }),
+        by_line(&|line| format!("    {line}")),
+        shouted,
+    ];
+    let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    texts.into_iter().map(String::into_bytes).chain([utf16]).collect()
+}
+
+#[test]
+fn every_shipped_grammar_is_the_same_however_it_is_saved() {
+    let read = |name: &str, bytes: &[u8]| {
+        let (job, options) = (undula::Job::default(), undula::Options::default());
+        let rig = crate::common::expect(undula::Model::read(name, bytes, &options, &job), &job).drawing.rig;
+        assert_eq!(job.take_remarks(), [], "{name}");
+        let steps: Vec<_> = rig.segments.iter().map(|step| (step.end, step.width, step.material)).collect();
+        let seeds: Vec<_> = rig.tildes.iter().map(|tilde| tilde.seed).collect();
+        (steps, seeds, rig.polygons.len(), rig.materials, rig.setting.title, rig.setting.background)
+    };
+    for (name, text) in undula::builtin::creatures().chain(undula::builtin::parts()) {
+        // A file of parts need not draw anything itself.
+        let text = if text.contains("\naxiom") { text.into() } else { format!("{text}\naxiom: F\n") };
+        let clean = read(name, text.as_bytes());
+        for (way, bytes) in savings(&text).iter().enumerate() {
+            assert!(read(name, bytes) == clean, "{name} changes when saved in way {way}");
+        }
+    }
+}
