@@ -2,6 +2,10 @@
 
 use std::io::{self, Read, Write};
 use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
+#[cfg(unix)]
+use std::os::fd::OwnedFd as Socket;
+#[cfg(windows)]
+use std::os::windows::io::OwnedSocket as Socket;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 use std::thread;
@@ -27,6 +31,14 @@ struct Link {
     answered: Mutex<Instant>,
     /// Bytes that the client has sent since then.
     unanswered: AtomicU64,
+}
+
+/// Makes the connections that `listener` accepts send at once. tiny_http writes a reply's head and body apart, and the
+/// body would wait 40 ms for the head to be acknowledged.
+pub fn without_delay(listener: TcpListener) -> io::Result<TcpListener> {
+    let socket = TcpStream::from(Socket::from(listener));
+    socket.set_nodelay(true)?;
+    Ok(Socket::from(socket).into())
 }
 
 /// How many connections this process can afford. Each takes four file descriptors, and some systems give only 256.

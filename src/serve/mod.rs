@@ -88,7 +88,7 @@ impl Server {
     /// Answers requests until the process ends.
     pub fn run(self) -> Result<()> {
         let Self { listener, studio } = self;
-        let inner = listen(0).map_err(unheard)?;
+        let inner = listen(0).and_then(gate::without_delay).map_err(unheard)?;
         let (address, most) = (inner.local_addr().map_err(unheard)?, studio.largest_request());
         let capacity = gate::capacity(&listener);
         thread::spawn(move || gate::admit(&listener, capacity, address, most));

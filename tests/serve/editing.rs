@@ -92,6 +92,17 @@ fn a_click_finds_the_nearest_part_where_it_is_at_that_time() {
 }
 
 #[test]
+fn a_click_allows_for_a_camera_that_follows_the_creature() {
+    let studio = Studio::new();
+    let line = |time: &str| {
+        let ray = json!([[0, 50, 0], [0, -1, 0]]).to_string();
+        let fields = [("name", "built-in/spider.lsys"), ("ray", &ray), ("time", time)];
+        studio.post("/api/pick", &fields).json()["line"].take()
+    };
+    assert!(["0", "3", "7"].map(line).iter().all(Value::is_u64));
+}
+
+#[test]
 fn overlays_are_offered_where_there_is_something_to_show() {
     let studio = Studio::new();
     assert_eq!(studio.build("axiom: F")["world"]["layers"], json!(["skeleton"]));

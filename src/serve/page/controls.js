@@ -37,7 +37,7 @@ export class Controls {
     controls.forEach((control, index) => {
       for (const input of panel.children[index].querySelectorAll("input")) {
         if (input.type === "range" && input !== document.activeElement)
-          input.step = String(10 ** -decimals(control, text));
+          input.step = `1e-${decimals(control, text)}`;
         // A box that is half typed is left alone.
         if (input.valueAsNumber !== control.value && input.checkValidity()) input.valueAsNumber = control.value;
       }
@@ -62,7 +62,8 @@ export class Controls {
     if (!limits) return make("label", { className: "control count" }, make("span", {}, label), box);
     const slider = make("input", { type: "range", ariaLabel: label, min, max, step: "any" });
     slider.oninput = () => {
-      box.value = slider.valueAsNumber.toFixed(Math.round(-Math.log10(Number(slider.step))));
+      // The point keeps the slider's fine steps when it stops on a whole number.
+      box.value = Number(slider.step) === 1 || /[.e]/.test(slider.value) ? slider.value : `${slider.value}.0`;
       this.#write(name, box.value, takesSettings);
     };
     return make("label", { className: "control" }, make("span", { title: label }, label), slider, box);
