@@ -37,19 +37,29 @@ impl Body {
         let Self { legs, build, size, bend, .. } = *self;
         let (thigh, shin, pairs) = (size * self.thigh, size * (1.0 - self.thigh), legs / 2);
         let leg = |leg: usize| {
-            let (side, place) = (if leg.is_multiple_of(2) { 1.0 } else { -1.0 }, (leg / 2) as f64 - (pairs as f64 - 1.0) / 2.0);
+            let (side, place) =
+                (if leg.is_multiple_of(2) { 1.0 } else { -1.0 }, (leg / 2) as f64 - (pairs as f64 - 1.0) / 2.0);
             let seat = |spacing: f64| format!("f({})", -place * spacing * size);
             let (out, fan) = (0.2 * size, 90.0 + 80.0 * place / pairs.max(2) as f64);
             let (down, knee) = (45.0 - bend / 2.0, format!("~(leg) @hip F({thigh}) @knee &({bend})"));
             match build {
-                Build::Upright => format!("[ {} +(90) f({}) -(90) &({}) {knee} F({shin}) @foot ]", seat(0.9), side * out, 90.0 - bend / 2.0),
-                Build::Sprawled => format!("[ {} +({}) f({out}) &({down}) {knee} F({shin}) @foot ]", seat(0.35), side * fan),
+                Build::Upright => format!(
+                    "[ {} +(90) f({}) -(90) &({}) {knee} F({shin}) @foot ]",
+                    seat(0.9),
+                    side * out,
+                    90.0 - bend / 2.0
+                ),
+                Build::Sprawled => {
+                    format!("[ {} +({}) f({out}) &({down}) {knee} F({shin}) @foot ]", seat(0.35), side * fan)
+                }
                 Build::Jointed => {
                     let mirror = if side < 0.0 { "~(mirror)" } else { "" };
                     let rest = format!("F({}) &(25) F({}) @foot", 0.6 * shin, 0.4 * shin);
                     format!("[ {} {mirror} +({fan}) f({out}) &({}) {knee} {rest} ]", seat(0.3), down - 15.0)
                 }
-                Build::Radial => format!("[ +({}) f({}) &({down}) {knee} F({shin}) @foot ]", 360 * leg / legs, 2.0 * out),
+                Build::Radial => {
+                    format!("[ +({}) f({}) &({down}) {knee} F({shin}) @foot ]", 360 * leg / legs, 2.0 * out)
+                }
             }
         };
         let legs: Vec<String> = (0..legs).map(leg).collect();
@@ -69,11 +79,24 @@ impl Body {
 
 pub fn bodies() -> impl Strategy<Value = Body> {
     use Build::*;
-    let kinds = [(2, Upright), (4, Upright), (6, Upright), (4, Sprawled), (6, Sprawled), (6, Jointed), (8, Jointed), (3, Radial), (5, Radial), (8, Radial)];
-    (prop::sample::select(kinds.to_vec()), -1.5..1.5f64, 0.4..0.6, -0.3..1.0f64).prop_map(|((legs, build), size, thigh, bend)| {
-        let bend = if build == Upright { 80.0 * bend.max(0.0) } else { 65.0 + 45.0 * bend };
-        Body { legs, build, size: 10f64.powf(size), thigh, bend }
-    })
+    let kinds = [
+        (2, Upright),
+        (4, Upright),
+        (6, Upright),
+        (4, Sprawled),
+        (6, Sprawled),
+        (6, Jointed),
+        (8, Jointed),
+        (3, Radial),
+        (5, Radial),
+        (8, Radial),
+    ];
+    (prop::sample::select(kinds.to_vec()), -1.5..1.5f64, 0.4..0.6, -0.3..1.0f64).prop_map(
+        |((legs, build), size, thigh, bend)| {
+            let bend = if build == Upright { 80.0 * bend.max(0.0) } else { 65.0 + 45.0 * bend };
+            Body { legs, build, size: 10f64.powf(size), thigh, bend }
+        },
+    )
 }
 
 /// Hills with slopes of up to about 30°.

@@ -41,7 +41,8 @@ fn feet_hang_when_the_body_leaps_out_of_reach() {
 #[test]
 fn two_creatures_each_have_a_gait_of_their_own() {
     let body = Body::new(2, Build::Upright).drawing();
-    let text = format!("axiom: ~(stretch, 1, 1, 1) [ ~(path, 0, 0.85, t, 4) {body} ] [ ~(path, 3, 0.85, 0.2 * t, 4) {body} ]");
+    let text =
+        format!("axiom: ~(stretch, 1, 1, 1) [ ~(path, 0, 0.85, t, 4) {body} ] [ ~(path, 3, 0.85, 0.2 * t, 4) {body} ]");
     let watch = Watch::new(&scene(&text), 0.0..4.0, 1.0, Hills::LEVEL);
     assert!(watch.legs[0].stances().len() > watch.legs[2].stances().len());
 }
@@ -73,7 +74,9 @@ fn a_dropped_mark_stays_on_the_ground() {
     let hills = Hills { height: 0.5, pitch: 90.0 };
     let text = "axiom: [ -(50) f(3) ~(drop) @rock F ] ~(spin, 360, 4) F(2) -(70) F(2) ~(drop) @shadow F";
     let scene = scene(&format!("ground: {}\n{text}", hills.formula()));
-    for (mark, time, radius) in [("rock", 0.0, 2.298), ("shadow", 0.0, 1.879), ("shadow", 1.234, 1.879), ("shadow", 3.3, 1.879)] {
+    for (mark, time, radius) in
+        [("rock", 0.0, 2.298), ("shadow", 0.0, 1.879), ("shadow", 1.234, 1.879), ("shadow", 3.3, 1.879)]
+    {
         let point = at(&scene, mark, time);
         assert!((point.y - hills.at(point.x, point.z)).abs() < 0.005, "{mark} {point}");
         assert!((point.x.hypot(point.z) - radius).abs() < 0.005, "{mark} {point}");

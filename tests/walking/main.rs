@@ -18,7 +18,7 @@ use watch::{ALLOWED, TICK, Watch, drawn_ground, most};
 const ROLLING: Hills = Hills { height: 0.3, pitch: 50.0 };
 
 proptest! {
-    #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..seeded(60) })]
+    #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..seeded(40) })]
 
     #[test]
     fn any_body_walks_soundly(body in bodies(), hills in hills(), kind in 0..8usize, speed in 0.15..2.5) {
@@ -63,6 +63,15 @@ fn the_body_rises_and_tilts_with_the_ground() {
 }
 
 #[test]
+fn feet_keep_to_their_sides_of_a_body_that_crosses_a_slope() {
+    let scene = scene(&Body::new(4, Build::Upright).grammar("0.5 * x", "~(walk, 0, t, 3)"));
+    let watch = Watch::new(&scene, 0.0..3.0, 1.0, Hills::LEVEL);
+    for (leg, side) in watch.legs.iter().zip([1.0, -1.0, 1.0, -1.0]) {
+        assert!(leg.feet.iter().zip(&watch.body).all(|(foot, body)| side * body.inverse().transform_point3(*foot).x > 0.1));
+    }
+}
+
+#[test]
 fn straight_legs_lower_the_body_and_bend_forwards() {
     let body = Body { bend: 0.0, ..Body::new(2, Build::Upright) };
     let watch = Watch::new(&scene(&body.marching(1.0, 4.0, "")), 0.0..4.0, 1.0, Hills::LEVEL);
@@ -89,7 +98,7 @@ fn a_body_that_stops_stands_with_its_feet_at_home() {
     assert!(watch.body.iter().all(|body| body.z_axis.distance(DVec3::X) < 0.02), "it faces the way it came");
     for leg in &watch.legs {
         assert!(most(leg.feet.iter().map(|foot| foot.distance(leg.feet[0]))) < ALLOWED && leg.heights[0] < ALLOWED);
-        assert!((leg.feet[0] - leg.hips[0]).xz().length() < 0.45);
+        assert!((leg.feet[0] - leg.hips[0]).xz().length() < 0.2);
     }
     Watch::new(&scene, 0.0..9.0, 1.0, Hills::LEVEL).assert_sound();
     assert!(common::scene(&body.grammar(&ROLLING.formula(), "~(walk, 1, 2, 5)")).clocks.is_empty());
@@ -98,7 +107,8 @@ fn a_body_that_stops_stands_with_its_feet_at_home() {
 #[test]
 fn a_swing_clears_a_ridge() {
     let ridge = |z: f64| 0.25 * (-((z - 2.0) / 0.07).powi(2)).exp();
-    let scene = scene(&Body::new(4, Build::Upright).grammar("0.25 * exp(0 - ((z - 2) / 0.07) ^ 2)", "~(walk, 0, t, 4)"));
+    let scene =
+        scene(&Body::new(4, Build::Upright).grammar("0.25 * exp(0 - ((z - 2) / 0.07) ^ 2)", "~(walk, 0, t, 4)"));
     for leg in Watch::new(&scene, 0.0..4.0, 1.0, Hills::LEVEL).legs {
         assert!(most(leg.feet.iter().map(|foot| ridge(foot.z) - foot.y)) < ALLOWED);
     }

@@ -39,7 +39,8 @@ fn rough_ground_has_no_cracks_and_meets_every_foot() {
 #[test]
 fn smooth_ground_agrees_with_its_formula_between_the_prints() {
     let hills = Hills { height: 0.3, pitch: 50.0 };
-    let scene = scene(&Body::new(4, Build::Upright).grammar(&hills.formula(), "~(walk, 3 * sin(45 * t), 3 * cos(45 * t), 8)"));
+    let scene =
+        scene(&Body::new(4, Build::Upright).grammar(&hills.formula(), "~(walk, 3 * sin(45 * t), 3 * cos(45 * t), 8)"));
     for spot in (0..60).map(|step| DVec2::from_angle(f64::from(step)) * f64::from(step) / 20.0) {
         assert!((drawn_ground(&scene, spot).unwrap() - hills.at(spot.x, spot.y)).abs() < ALLOWED);
     }

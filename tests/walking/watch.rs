@@ -64,11 +64,12 @@ impl Watch {
         assert_eq!(self.crossing(), None, "legs cross");
     }
 
-    /// The first tick at which two legs cross as the body sees them from above, or two feet touch.
+    /// The first tick at which two legs cross as seen from above the body, or two feet touch.
     fn crossing(&self) -> Option<(usize, usize, usize)> {
         let pairs = || (0..self.legs.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
         let cross = |&(tick, a, b): &(usize, usize, usize)| {
-            let [[p, q], [r, s]] = [a, b].map(|leg| [self.legs[leg].hips[tick].xz(), self.legs[leg].feet[tick].xz()]);
+            let back = DAffine3::from_quat(self.body[tick].to_scale_rotation_translation().1.conjugate());
+            let [[p, q], [r, s]] = [a, b].map(|leg| [self.legs[leg].hips[tick], self.legs[leg].feet[tick]].map(|point| back.transform_point3(point).xz()));
             let parts = |p: DVec2, q: DVec2, r: DVec2, s: DVec2| {
                 (q - p).perp_dot(r - p) * (q - p).perp_dot(s - p) < -1e-9 * self.legs[a].length.powi(4)
             };
@@ -97,7 +98,9 @@ impl Leg {
     pub fn drift(&self) -> f64 {
         let width = |stance: Range<usize>| {
             let feet = &self.feet[stance];
-            let furthest = |from: DVec3| feet.iter().max_by(|a, b| (**a - from).xz().length().total_cmp(&(**b - from).xz().length()));
+            let furthest = |from: DVec3| {
+                feet.iter().max_by(|a, b| (**a - from).xz().length().total_cmp(&(**b - from).xz().length()))
+            };
             let end = *furthest(feet[0]).unwrap();
             (*furthest(end).unwrap() - end).xz().length()
         };

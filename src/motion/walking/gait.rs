@@ -121,8 +121,8 @@ fn duty(name: &str, count: usize) -> [f64; 2] {
     match name {
         "hop" | "pace" | "bound" | "trot" | "tripod" => [0.62, 0.56],
         "walk" => [(1.0 - 0.9 / count as f64).clamp(0.6, 0.9); 2],
-        _ if count <= 4 => [0.77; 2],
-        _ if count <= 10 => [0.7, 0.68],
+        _ if count <= 4 => [0.77, 0.7],
+        _ if count <= 10 => [0.72, 0.63],
         _ => [0.64, 0.6],
     }
 }

@@ -158,10 +158,11 @@ impl Limb {
         (tracks, slip)
     }
 
-    /// A span beyond the furthest gives way softly, so that the knee neither snaps nor locks.
+    /// A span that is too long or too short gives way softly, so that the knee neither snaps nor locks.
     fn yielding(&self, span: f64) -> f64 {
-        let give = 0.4 * (self.fold.longest() - self.furthest);
-        if span > self.furthest { self.furthest + give * libm::tanh((span - self.furthest) / give) } else { span }
+        let bound = span.clamp(self.nearest, self.furthest);
+        let give = 0.4 * if span > bound { self.fold.longest() - bound } else { bound - self.fold.shortest() };
+        if span != bound && give > 0.0 { bound + give * libm::tanh((span - bound) / give) } else { bound }
     }
 
     /// The hip's turn that points the folded leg's `chord` at `goal`.

@@ -30,12 +30,8 @@ impl<'a> Party<'a> {
     /// The party that this tilde solves. A walk solves its own; other legs are solved by the first of them.
     pub fn led_by(site: &Site<'a>) -> Result<Option<Self>> {
         let (rig, walks) = (site.rig, site.tilde.verb.name == "walk");
-        let carrier = if walks { site.id } else { carrier(rig, site.id) };
-        let mut members = legs_below(rig, carrier).filter(|&leg| self::carrier(rig, leg) == carrier).peekable();
-        if !walks && (rig.tildes[carrier].verb.name == "walk" || members.peek() != Some(&site.id)) {
-            return Ok(None);
-        }
-        let members: Vec<&Tilde> = members.map(|leg| &rig.tildes[leg]).collect();
+        let Some(members) = members(rig, site.id) else { return Ok(None) };
+        let members: Vec<&Tilde> = members.into_iter().map(|leg| &rig.tildes[leg]).collect();
         let course = walks.then(|| Course::new(site.tilde)).transpose()?;
         let limb = |tilde: &&Tilde| Limb::new(rig, tilde, site.tilde);
         let legs = members.iter().map(limb).collect::<Result<Vec<_>>>()?;
@@ -68,7 +64,8 @@ impl<'a> Party<'a> {
 
     pub fn watches(&self) -> Vec<JointId> {
         let rig = self.rig;
-        let beats = self.legs.iter().filter_map(|leg| Some(rig.joints_between(leg.base, rig.marks[leg.against?].joint)));
+        let beats =
+            self.legs.iter().filter_map(|leg| Some(rig.joints_between(leg.base, rig.marks[leg.against?].joint)));
         let inner = self.legs.iter().flat_map(|leg| leg.inner_hubs(rig));
         self.trunk.iter().copied().chain(inner).chain(beats.flatten()).collect()
     }
@@ -94,6 +91,35 @@ pub fn tilde_at(rig: &Rig, joint: JointId) -> Option<TildeId> {
 /// The legs from a tilde to the end of its branch.
 fn legs_below(rig: &Rig, tilde: TildeId) -> impl Iterator<Item = TildeId> + '_ {
     [tilde].into_iter().chain(rig.tildes_below(tilde)).filter(|&id| rig.tildes[id].verb.name == "leg")
+}
+
+/// The legs that a tilde solves, if it leads a party.
+fn members(rig: &Rig, leader: TildeId) -> Option<Vec<TildeId>> {
+    let is = |id: TildeId, verb: &str| rig.tildes[id].verb.name == verb;
+    let mut own = leader;
+    if !is(leader, "walk") {
+        let before = (0..leader.0).rev().map(TildeId).find(|&id| is(id, "leg"));
+        if before.is_some_and(|before| abreast(rig, before, leader)) {
+            return None;
+        }
+        own = Some(carrier(rig, leader)).filter(|&id| !is(id, "walk"))?;
+    }
+    let (mut members, mut last) = (Vec::new(), None);
+    for leg in legs_below(rig, own) {
+        let known = last.filter(|&(before, _)| abreast(rig, before, leg)).map(|(_, belongs)| belongs);
+        let belongs = known.unwrap_or_else(|| carrier(rig, leg) == own);
+        members.extend(belongs.then_some(leg));
+        last = Some((leg, belongs));
+    }
+    (is(leader, "walk") || members.first() == Some(&leader)).then_some(members)
+}
+
+/// Whether two legs surely have one carrier. It spares each leg of a long body the climb to the top.
+fn abreast(rig: &Rig, a: TildeId, b: TildeId) -> bool {
+    let (a, b) = (rig.tildes[a].hub, rig.tildes[b].hub);
+    let mut between = rig.joints_between(a, b).into_iter().filter_map(|joint| tilde_at(rig, joint));
+    let carries = |id: TildeId| CARRIERS.iter().chain(&["walk"]).any(|&verb| verb == rig.tildes[id].verb.name);
+    rig.common_ancestor(a, b) != JointId::WORLD && !between.any(carries)
 }
 
 /// The nearest walk above a leg, or else the nearest carrier of two legs, or else the outermost tilde.

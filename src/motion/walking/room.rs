@@ -1,6 +1,6 @@
 //! The ground that a foot may stand on: within its reach, and on its own side of its neighbours.
 
-use glam::{DVec2, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::limb::Limb;
 use super::party::Party;
@@ -24,6 +24,13 @@ pub struct Wall {
     pub limit: f64,
 }
 
+/// A circle on sloping ground.
+pub struct Disc {
+    pub center: DVec2,
+    pub radius: f64,
+    slope: DVec2,
+}
+
 /// A leg close by.
 pub struct Neighbour {
     pub leg: usize,
@@ -41,6 +48,14 @@ pub struct Rooms<'a> {
 impl Wall {
     pub fn excess(self, spot: DVec2) -> f64 {
         self.normal.dot(spot) - self.limit
+    }
+}
+
+impl Disc {
+    pub fn clamp(&self, spot: DVec2) -> DVec2 {
+        let offset = spot - self.center;
+        let distance = offset.extend(offset.dot(self.slope)).length();
+        if distance > self.radius { self.center + offset * (self.radius / distance) } else { spot }
     }
 }
 
@@ -69,21 +84,19 @@ impl<'a> Rooms<'a> {
         Self { party, hips, neighbours }
     }
 
-    /// The centre and the radius of the disc that a foot reaches, on ground of this height.
-    pub fn disc(&self, leg: usize, sample: usize, ground: f64) -> (DVec2, f64) {
+    /// What a foot reaches, if the ground goes through this point and lies as the body does.
+    pub fn disc(&self, leg: usize, sample: usize, ground: DVec3) -> Disc {
         let (limb, hip) = (&self.party.legs[leg], &self.hips[leg][sample]);
         let (length, furthest) = (limb.length * hip.scale, limb.furthest * hip.scale);
-        let height = hip.point.y - ground - limb.sole * hip.scale;
+        let height = (hip.point - ground).dot(hip.up) - limb.sole * hip.scale;
         let out = (limb.foot + limb.heel.0 - limb.hip).xz();
         let least = match self.party.course {
             Some(_) => (out * hip.scale).extend(LEAST_STEP * length).length().min(0.92 * furthest),
             None => LEAST_CARRIED_STEP * length,
         };
-        let (center, radius) = limb.heel.scaled(hip.scale).disc(height, furthest, least);
-        (
-            hip.point.xz() + if center == DVec2::ZERO { center } else { DVec2::from_angle(-hip.yaw).rotate(center) },
-            radius,
-        )
+        let (shift, radius) = limb.heel.scaled(hip.scale).disc(height, furthest, least);
+        let shift = if shift == DVec2::ZERO { shift } else { DVec2::from_angle(-hip.yaw).rotate(shift) };
+        Disc { center: (hip.point - hip.up * height).xz() + shift, radius, slope: hip.up.xz() / hip.up.y.max(0.1) }
     }
 
     /// The walls round a foot while its home goes the way of `velocity`.
@@ -103,7 +116,7 @@ impl<'a> Rooms<'a> {
         let (own, theirs) = (&self.hips[leg][sample], &self.hips[other][sample]);
         let (gap, middle) = (theirs.home - own.home, (own.home + theirs.home) / 2.0);
         let mut normal = gap.normalize_or_zero();
-        let [near, far] = [own, theirs].map(|hip| hip.point.xz() - middle);
+        let [near, far] = [own, theirs].map(|hip| hip.under - middle);
         if normal.dot(near) > 0.0 || normal.dot(far) < 0.0 {
             let across = (near + far).perp().normalize_or_zero();
             // Legs that are drawn one over the other have no such line, and keep only their feet apart.
@@ -117,8 +130,8 @@ impl<'a> Rooms<'a> {
 
 /// Keeps a sprawling foot from passing under its hip, or coming nearer than the leg can fold.
 fn inner_wall(limb: &Limb, hip: &Hip) -> Option<Wall> {
-    let (out, drawn) = ((hip.home - hip.point.xz()).normalize_or_zero(), limb.foot - limb.hip);
+    let (out, drawn) = ((hip.home - hip.under).normalize_or_zero(), limb.foot - limb.hip);
     let folded = (limb.nearest * limb.nearest - drawn.y * drawn.y).max(0.0).sqrt();
     let least = folded.max((1.0 - INWARD) * drawn.xz().length()).min(0.8 * drawn.xz().length()) * hip.scale;
-    limb.sprawls.then(|| Wall { normal: -out, limit: -out.dot(hip.point.xz()) - least })
+    limb.sprawls.then(|| Wall { normal: -out, limit: -out.dot(hip.under) - least })
 }

@@ -26,9 +26,13 @@ pub struct Hip {
     /// Takes the leg as it is drawn to the world.
     pub carry: DAffine3,
     pub point: DVec3,
-    /// Where the foot would be if the leg were as drawn and the body level.
+    /// Square to the ground that the body leans with. It is the world's up for a body that no walk carries.
+    pub up: DVec3,
+    /// The spot down that way from the hip, as far as the foot is drawn.
+    pub under: DVec2,
+    /// Where the foot would be if the leg were as drawn, and the body did not rock.
     pub home: DVec2,
-    /// Radians about Y.
+    /// Radians about `up`.
     pub yaw: f64,
     /// How much larger the leg is than it is drawn.
     pub scale: f64,
@@ -79,7 +83,7 @@ impl<'a> Trunk<'a> {
         let carry = |joint: JointId| unmoved(party, clip, joint) * rig.joints[joint].rest.inverse().affine();
         let carries: Vec<DAffine3> = party.legs.iter().map(|leg| carry(leg.base)).collect();
         let legs = || party.legs.iter().zip(&carries);
-        let lengths: Vec<f64> = legs().map(|(leg, &carry)| leg.length * Hip::new(leg, carry).scale).collect();
+        let lengths: Vec<f64> = legs().map(|(leg, &carry)| leg.length * Hip::new(leg, carry, DQuat::IDENTITY).scale).collect();
         let mut soles: Vec<DVec3> =
             legs().map(|(leg, to)| to.transform_point3(leg.foot - leg.sole * DVec3::Y)).collect();
         let mut size = lengths.iter().copied().fold(0.0, f64::max);
@@ -158,7 +162,8 @@ impl<'a> Trunk<'a> {
             };
             if let Some(&leg) = bases.get(&joint) {
                 let rest = rig.joints[joint].rest.inverse().affine();
-                posed.hips[leg] = own.iter().map(|state| Hip::new(&legs[leg], state.world * rest)).collect();
+                let tilt = |state: &State| state.turn * DQuat::from_rotation_y(-state.yaw);
+                posed.hips[leg] = own.iter().map(|state| Hip::new(&legs[leg], state.world * rest, tilt(state))).collect();
             }
             // A joint's frames are kept only while a child needs them.
             states.push(if children[index] > 0 { own } else { Vec::new() });
@@ -269,12 +274,15 @@ impl<'a> Trunk<'a> {
 }
 
 impl Hip {
-    fn new(leg: &Limb, carry: DAffine3) -> Self {
-        let (turn, point) = (rotation(carry), carry.transform_point3(leg.hip));
-        let yaw = 2.0 * libm::atan2(turn.y, turn.w);
-        let level = turn.conjugate() * carry.transform_vector3(leg.foot - leg.hip);
-        let home = point.xz() + DVec2::from_angle(-yaw).rotate(level.xz());
-        Self { carry, point, home, yaw, scale: level.length() / leg.foot.distance(leg.hip) }
+    /// `tilt` is the lean that a walk gives the body for the slope of the ground.
+    fn new(leg: &Limb, carry: DAffine3, tilt: DQuat) -> Self {
+        let (turn, point, up) = (rotation(carry), carry.transform_point3(leg.hip), tilt * DVec3::Y);
+        let upright = tilt.conjugate() * turn;
+        let yaw = 2.0 * libm::atan2(upright.y, upright.w);
+        let drawn = turn.conjugate() * carry.transform_vector3(leg.foot - leg.hip);
+        let home = (point + tilt * (DQuat::from_rotation_y(yaw) * drawn)).xz();
+        let (under, scale) = ((point + up * drawn.y).xz(), drawn.length() / leg.foot.distance(leg.hip));
+        Self { carry, point, up, under, home, yaw, scale }
     }
 }
 

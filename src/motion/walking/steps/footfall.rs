@@ -10,6 +10,9 @@ use crate::motion::walking::short_way;
 
 /// In leg lengths, how far outside its room a footfall may be.
 const LEEWAY: f64 = 0.01;
+/// Leg lengths per second below which a body stands, and how far from home its feet may then be.
+const STANDING: f64 = 0.02;
+const ASTRIDE: f64 = 0.15;
 
 /// What one stance asks of its footfall: the samples to reach it from, and the walls to stay behind.
 struct Demands {
@@ -78,12 +81,19 @@ impl Stepper<'_> {
     /// The stance from `land` to `lift`. If it fits nowhere, its samples are marked in `faults`.
     fn drop(&self, leg: usize, (land, lift): (isize, isize), faults: &mut [f64]) -> Result<Stance> {
         let middle = (land + lift).div_euclid(2);
-        let (demands, length) = (self.demands(leg, (land, lift)), self.length(leg, middle));
+        // Rising brings a sprawling foot no nearer to its hip, so it must stay in reach until it is off the ground.
+        let spare = if self.party.legs[leg].sprawls { ((lift - land) / 25).min(self.run.samples(0.03) as isize) } else { 0 };
+        let (demands, length) = (self.demands(leg, (land - spare, lift + spare)), self.length(leg, middle));
         let (mut spot, mut excess) = (self.home(leg, middle), f64::INFINITY);
         for _ in 0..12 {
             if excess > 1e-3 * length {
                 excess = self.nudge(leg, &demands, &mut spot)?;
             }
+        }
+        if self.speeds[self.run.index(middle)] < STANDING {
+            let mut home = self.home(leg, middle);
+            self.nudge(leg, &self.demands(leg, (middle, middle)), &mut home)?;
+            excess = excess.max(spot.distance(home) - ASTRIDE * length);
         }
         if excess > LEEWAY * length {
             for sample in (land..=lift).map(|sample| self.run.index(sample)) {
@@ -120,10 +130,9 @@ impl Stepper<'_> {
             *spot -= wall.normal * excess;
             furthest = furthest.max(excess);
         }
-        let ground = self.party.ground.height(*spot)?;
+        let ground = self.party.ground.point(*spot)?;
         for &sample in &demands.samples {
-            let (center, radius) = self.rooms.disc(leg, sample, ground);
-            let within = center + (*spot - center).clamp_length_max(radius);
+            let within = self.rooms.disc(leg, sample, ground).clamp(*spot);
             furthest = furthest.max(within.distance(*spot));
             *spot = within;
         }

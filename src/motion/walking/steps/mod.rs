@@ -94,7 +94,7 @@ impl<'a> Stepper<'a> {
             }
             self.find_meetings(&stances, &mut faults);
             let fault: f64 = faults.iter().map(|fault| fault * fault).sum();
-            if fault < 0.8 * best.0 {
+            if fault < 0.95 * best.0 {
                 best = (fault, stances);
             }
             if fault == 0.0 {
