@@ -2,13 +2,14 @@
 
 use glam::{DQuat, DVec3};
 
-use super::channels::{Budget, Channels, bake_transforms};
+use super::channels::{Channels, chord, turn_between};
+use super::sample::Subject;
 use super::shallow_parent;
 use crate::diag::Result;
 use crate::job::Job;
 use crate::mesh::{Seat, Skin};
 use crate::motion::Linkage;
-use crate::space::{Frame, Transform};
+use crate::space::Frame;
 
 /// Bones nest plainly up to this many in a row.
 const BLOCK: usize = 24;
@@ -35,7 +36,7 @@ pub struct BakedBone {
 struct Draft {
     seat: Seat,
     parent: usize,
-    depth: usize,
+    /// How far its own points are from its pivot.
     reach: f64,
 }
 
@@ -48,7 +49,7 @@ struct Drafts {
 
 impl Drafts {
     fn add(&mut self, seat: Seat, parent: usize) -> usize {
-        self.bones.push(Draft { seat, parent, depth: self.bones[parent].depth + 1, reach: 0.0 });
+        self.bones.push(Draft { seat, parent, reach: 0.0 });
         self.bones.len() - 1
     }
 
@@ -66,7 +67,7 @@ impl Drafts {
 
 /// Bones and a weight for each point, such that no point strays further than `tolerance`.
 pub fn bake_bones(skin: &Skin, linkage: &Linkage, tolerance: f64, job: &Job) -> Result<(Vec<BakedBone>, Vec<Weight>)> {
-    let root = Draft { seat: Seat::on(0, DVec3::ZERO), parent: 0, depth: 0, reach: 0.0 };
+    let root = Draft { seat: Seat::on(0, DVec3::ZERO), parent: 0, reach: 0.0 };
     let (mut drafts, mut weights) = (Drafts { bones: vec![root], spine: vec![0] }, Vec::new());
     for station in &skin.stations {
         let (seat, [before, after]) = (station.seat, station.seat.slots);
@@ -78,39 +79,59 @@ pub fn bake_bones(skin: &Skin, linkage: &Linkage, tolerance: f64, job: &Job) -> 
         } else {
             [before, after].map(|slot| drafts.on_spine(slot, linkage))
         };
-        for bone in
-            bones.map(|bone| (bone, station.center.distance(drafts.bones[bone].seat.pivot) + 1.5 * station.radius))
-        {
-            drafts.bones[bone.0].reach = drafts.bones[bone.0].reach.max(bone.1);
+        for bone in bones {
+            let Draft { seat, reach, .. } = &mut drafts.bones[bone];
+            *reach = reach.max(station.center.distance(seat.pivot) + 1.5 * station.radius);
         }
         let share = if bones[0] == bones[1] { 0.0 } else { 0.5 };
         weights.resize(station.points.end, Weight { bones: bones.map(|bone| bone as u32), share });
     }
+    Ok((bake(&drafts.bones, skin.chain, linkage, (1.0 - PINCH) * tolerance, job)?, weights))
+}
 
-    let mut bones = drafts.bones;
-    for index in (1..bones.len()).rev() {
-        let Draft { seat, parent, reach, .. } = bones[index];
-        bones[parent].reach = bones[parent].reach.max(reach + linkage.span(bones[parent].seat.slots[1], seat.slots[1]));
-    }
-    let tolerance = (1.0 - PINCH) * tolerance / bones.iter().map(|bone| bone.depth).fold(1, usize::max) as f64;
-    let budgets: Vec<Budget> =
-        bones.iter().map(|bone| Budget { tolerance, reach: bone.reach.max(tolerance) }).collect();
-    let pose = |cycle: f64| {
+/// Each bone's frame against its parent's, and against the root.
+type Pose = Vec<[Frame; 2]>;
+
+/// All bones share their keys, which are chosen by where the points end up. Along a wave the joints' errors mostly
+/// cancel, so this takes several times fewer keys than a share of the tolerance for each bone would.
+fn bake(bones: &[Draft], turn: bool, linkage: &Linkage, tolerance: f64, job: &Job) -> Result<Vec<BakedBone>> {
+    let pose = |cycle: f64| -> Pose {
         let pose = linkage.pose(cycle);
         let frame = |bone: &Draft| {
             let frame = bone.seat.frame(&pose);
             // A polygon's corner is one point, and may ride on a joint that scales.
-            let rotation = if skin.chain { DQuat::from_mat3(&frame.matrix3) } else { DQuat::IDENTITY };
+            let rotation = if turn { DQuat::from_mat3(&frame.matrix3) } else { DQuat::IDENTITY };
             Frame { origin: frame.transform_point3(bone.seat.pivot), rotation }
         };
         let frames: Vec<Frame> = bones.iter().map(frame).collect();
-        bones.iter().zip(&frames).map(|(bone, frame)| Transform::from(frames[bone.parent].inverse() * *frame)).collect()
+        bones.iter().zip(&frames).map(|(bone, &frame)| [frames[bone.parent].inverse() * frame, frame]).collect()
     };
-    let channels = bake_transforms(linkage, &budgets, pose, job)?;
-    let baked = bones.iter().zip(channels).map(|(bone, channels)| BakedBone {
-        parent: bone.parent,
-        center: bone.seat.pivot,
-        channels,
+    let stray = |from: &Pose, to: &Pose, share: f64, truth: &Pose| {
+        let (mut played, mut worst) = (Vec::<Frame>::with_capacity(bones.len()), 0.0f64);
+        for (index, bone) in bones.iter().enumerate() {
+            let ([from, _], [to, _], [_, truth]) = (from[index], to[index], truth[index]);
+            let Some(rotation) = turn_between(from.rotation, to.rotation, share) else { return f64::INFINITY };
+            let local = Frame { origin: from.origin.lerp(to.origin, share), rotation };
+            let frame = played.get(bone.parent).map_or(local, |&parent| parent * local);
+            worst = worst.max(frame.origin.distance(truth.origin) + bone.reach * chord(frame.rotation, truth.rotation));
+            played.push(frame);
+        }
+        worst / tolerance
+    };
+    let period = linkage.period.unwrap_or(1.0);
+    let samples =
+        Subject { period, pose, stray, cost: 9 * bones.len() + linkage.size() / 4 }.sample(linkage.knots(), job)?;
+    let kept = samples.choose(stray);
+
+    let baked = bones.iter().enumerate().map(|(index, bone)| {
+        let start = samples.values[0][index][0];
+        let origins = samples.pick(&kept, |sample| samples.values[sample][index][0].origin);
+        let rotations = samples.pick(&kept, |sample| samples.values[sample][index][0].rotation).on_one_side();
+        let slides = origins.values.iter().any(|origin| origin.distance(start.origin) > 1e-4 * tolerance);
+        let turns = rotations.values.iter().any(|&rotation| chord(rotation, start.rotation) > 1e-9);
+        let (translation, rotation) = (slides.then_some(origins), turns.then_some(rotations));
+        let channels = Channels { start: start.into(), translation, rotation, scale: None };
+        BakedBone { parent: bone.parent, center: bone.seat.pivot, channels }
     });
-    Ok((baked.collect(), weights))
+    Ok(baked.collect())
 }

@@ -54,12 +54,31 @@ fn vector_stray(from: &DVec3, to: &DVec3, share: f64, truth: &DVec3) -> f64 {
     from.lerp(*to, share).distance(*truth)
 }
 
-fn chord(a: DQuat, b: DQuat) -> f64 {
+/// How far apart two rotations put a point at distance 1.
+pub(super) fn chord(a: DQuat, b: DQuat) -> f64 {
     2.0 * (a * b.conjugate()).xyz().length()
 }
 
+/// The rotation that a viewer shows between two keys, unless they are too far apart to be neighbours.
+pub(super) fn turn_between(from: DQuat, to: DQuat, share: f64) -> Option<DQuat> {
+    let dot = from.dot(to).abs();
+    // Within 5° of each other a straight blend is the same to 3e-6 radians, and much quicker.
+    (dot >= WIDEST_TURN).then(|| if dot > 0.999 { from.lerp(to, share) } else { from.slerp(to, share) })
+}
+
 fn turn_stray(from: &DQuat, to: &DQuat, share: f64, truth: &DQuat) -> f64 {
-    if from.dot(*to).abs() < WIDEST_TURN { f64::INFINITY } else { chord(from.slerp(*to, share), *truth) }
+    turn_between(*from, *to, share).map_or(f64::INFINITY, |played| chord(played, *truth))
+}
+
+impl Keys<DQuat> {
+    /// The same rotations, each with the sign that puts it nearer the one before.
+    pub(super) fn on_one_side(mut self) -> Self {
+        for index in 1..self.values.len() {
+            let sign = self.values[index].dot(self.values[index - 1]).signum();
+            self.values[index] *= sign;
+        }
+        self
+    }
 }
 
 /// Bakes transforms that a linkage decides. `pose(cycle)` gives one for each budget.
@@ -120,12 +139,7 @@ fn split(samples: &Keys<Vec<Transform>>, index: usize, Budget { tolerance, reach
         let kept = samples.choose(|from, to, share, truth| {
             turn_reach / each * turn_stray(&from[index].rotation, &to[index].rotation, share, &truth[index].rotation)
         });
-        let mut last = start.rotation;
-        samples.pick(&kept, |sample| {
-            let rotation = samples.values[sample][index].rotation;
-            last = if rotation.dot(last) < 0.0 { -rotation } else { rotation };
-            last
-        })
+        samples.pick(&kept, |sample| samples.values[sample][index].rotation).on_one_side()
     });
     let translation = slides.then(|| vectors(|pose| &pose.translation, 1.0));
     Channels { start, translation, rotation, scale: swells.then(|| vectors(|pose| &pose.scale, reach)) }

@@ -13,6 +13,9 @@ use crate::rig::Object;
 /// The most sides that anything round has.
 pub const MOST_SIDES: usize = 32;
 
+/// Where a tube is this much thinner than at its widest, it has fewer sides.
+const THIN: f64 = 0.36;
+
 /// The corners of a regular polygon in the unit circle.
 pub fn circle(sides: usize) -> &'static [DVec2] {
     static CIRCLES: std::sync::LazyLock<Vec<Vec<DVec2>>> = std::sync::LazyLock::new(|| {
@@ -29,46 +32,63 @@ pub fn circle(sides: usize) -> &'static [DVec2] {
 pub fn band([from, to]: [u32; 2], [from_sides, to_sides]: [u32; 2]) -> impl Iterator<Item = Face> {
     let sides = from_sides.max(to_sides);
     (0..sides).map(move |side| {
-        let next = (side + 1) % sides;
-        match (from_sides, to_sides) {
-            (1, 1) => Face::line(from, to),
-            (1, _) => Face::triangle(from, to + next, to + side),
-            (_, 1) => Face::triangle(from + side, from + next, to),
-            _ => Face([from + side, from + next, to + next, to + side]),
+        // Each corner of the finer loop is joined to the nearest of the coarser.
+        let edge =
+            |first: u32, count: u32| [side, side + 1].map(|side| first + (side * count + sides / 2) / sides % count);
+        let ([a, b], [d, c]) = (edge(from, from_sides), edge(to, to_sides));
+        match (a == b, c == d) {
+            (true, true) => Face::line(a, c),
+            (true, false) => Face::triangle(a, c, d),
+            (false, _) => Face([a, b, c, d]),
         }
     })
 }
 
 /// The surface through `rings`, for a tube, a shell or a line.
 pub fn surface(rings: &[Ring], steps: &[Step], object: Object, sides: usize) -> Skin {
-    let (surface, sides) = match object {
-        Object::Line => (Surface::Lines, 1),
-        Object::Shell => (Surface::Sheet, sides),
-        _ => (Surface::Smooth, sides),
+    let surface = match object {
+        Object::Line => Surface::Lines,
+        Object::Shell => Surface::Sheet,
+        _ => Surface::Smooth,
     };
-    let mut loft = Loft { skin: Skin { chain: true, ..Skin::default() }, surface, last: None, part: 0 };
-    let (first, last) = (&rings[0], &rings[rings.len() - 1]);
-    // A stubby tube gets flatter ends, so that a disc stays a disc.
-    let height = |ring: &Ring| ring.radius.min(0.4 * last.along);
-    let levels = if surface == Surface::Smooth { (sides / 4).clamp(1, 5) } else { 0 };
-    let dome = |level: usize| {
-        let (rise, width) = libm::sincos(FRAC_PI_2 * level as f64 / levels as f64);
-        if level == levels { (1.0, 0.0, 1) } else { (rise, width, sides) }
+    let widest = rings.iter().map(|ring| ring.radius).fold(0.0, f64::max);
+    let sides_of = |ring: &Ring| match surface {
+        Surface::Lines => 1,
+        Surface::Smooth if sides >= 8 && ring.radius < THIN * widest => (3 * sides).div_ceil(5),
+        _ => sides,
+    };
+    let (first, length) = (&rings[0], rings[rings.len() - 1].along);
+    let dome = |ring: &Ring, inward: &mut dyn Iterator<Item = &Ring>| {
+        let near = inward
+            .take(3)
+            .enumerate()
+            .take_while(|(index, inner)| *index == 0 || (inner.along - ring.along).abs() < ring.radius);
+        let inner = near.last().map_or(ring, |(_, inner)| inner);
+        // It goes on at the slope that the tube narrows by. A stubby tube's is flatter, so that a disc stays a disc.
+        let slope = ((inner.radius - ring.radius) / (inner.along - ring.along).abs().max(1e-9 * widest)).max(0.0);
+        let height = (ring.radius / (libm::hypot(1.0, slope) + slope)).min(0.4 * length);
+        let (sides, levels) =
+            (sides_of(ring), if surface == Surface::Smooth { (sides_of(ring) / 4).clamp(1, 5) } else { 0 });
+        (1..=levels).map(move |level| {
+            let (rise, width) = libm::sincos(FRAC_PI_2 * level as f64 / levels as f64);
+            if level == levels { (height, 0.0, 1) } else { (rise * height, width, sides) }
+        })
     };
 
+    let mut loft = Loft { skin: Skin { chain: true, ..Skin::default() }, surface, last: None, part: 0 };
     for (index, ring) in rings.iter().enumerate() {
-        let start = loft.skin.mesh.points.len();
+        let (start, sides) = (loft.skin.mesh.points.len(), sides_of(ring));
         if index == 0 {
             loft.choose_part(&steps[ring.step]);
-            (1..=levels)
+            dome(ring, &mut rings[1..].iter())
                 .rev()
-                .map(dome)
-                .for_each(|(rise, width, sides)| loft.add(ring, -rise * height(ring), width, sides));
+                .for_each(|(rise, width, sides)| loft.add(ring, -rise, width, sides));
         }
         loft.add(ring, 0.0, if sides == 1 { 0.0 } else { 1.0 }, sides);
         loft.choose_part(&steps[ring.step]);
         if index == rings.len() - 1 {
-            (1..=levels).map(dome).for_each(|(rise, width, sides)| loft.add(ring, rise * height(ring), width, sides));
+            dome(ring, &mut rings[..index].iter().rev())
+                .for_each(|(rise, width, sides)| loft.add(ring, rise, width, sides));
         }
         let points = start..loft.skin.mesh.points.len();
         let across = (points.len() == sides).then_some(ring.across);

@@ -62,14 +62,6 @@ impl<'a> Linkage<'a> {
         slot.checked_sub(1).map_or(DVec3::ZERO, |index| self.links[index].rest.origin)
     }
 
-    /// How far the joint in the slot `below` can get from the one in `above` that carries it, by turning.
-    pub fn span(&self, above: usize, below: usize) -> f64 {
-        let up = std::iter::successors(Some(below), |&slot| Some(self.links.get(slot.checked_sub(1)?)?.parent));
-        up.take_while(|&slot| slot > above)
-            .map(|slot| self.origin(slot).distance(self.origin(self.links[slot - 1].parent)))
-            .sum()
-    }
-
     /// For each slot, what takes a point that rides on it from rest to where it is after this share of the period.
     pub fn pose(&self, cycle: f64) -> Vec<DAffine3> {
         let time = cycle * self.period.unwrap_or(0.0);
