@@ -48,6 +48,8 @@ limits! {
     Includes, "includes", 16, false, "levels of `include`";
     Segments, "segments", 3_000_000, true, "drawn steps, polygon corners and marks";
     Joints, "joints", 1_000_000, true, "joints";
+    Tildes, "tildes", 80_000, true, "tildes";
+    Nodes, "nodes", 100_000, true, "separately moving parts in a world";
     Vertices, "vertices", 12_000_000, true, "vertices in a world";
     Keys, "keys", 25_000_000, true, "keyed positions and rotations in a world";
     Samples, "samples", 20_000_000, true, "joint poses in a simulation";
@@ -89,6 +91,17 @@ impl Limits {
     /// Refuses an `amount` past the limit. `advice` says how to need less.
     pub fn check(&self, limit: Limit, amount: f64, advice: &str) -> Result<(), Diagnostic> {
         if amount <= self.get(limit) as f64 { Ok(()) } else { Err(self.refusal(limit, amount, advice)) }
+    }
+
+    /// Refuses work that has used `amount` with this `share` of it done. Once a tenth of the limit is gone, work that
+    /// is on course for twice the limit is refused too, so that the user does not wait for the inevitable.
+    pub fn foresee(&self, limit: Limit, amount: f64, share: f64, advice: &str) -> Result<(), Diagnostic> {
+        let most = self.get(limit) as f64;
+        if amount > most || (amount > most / 10.0 && amount > 2.0 * most * share) {
+            let refusal = self.refusal(limit, amount / share.clamp(1e-6, 1.0), advice);
+            return Err(Diagnostic { message: format!("about {}", refusal.message), ..refusal });
+        }
+        Ok(())
     }
 
     /// The error for an `amount` that is past the limit.

@@ -38,9 +38,12 @@ impl<Pose, Stray> Subject<Pose, Stray> {
     {
         // Samples lie on a decimal grid, so that keys are exact as they are written.
         let grid: u32 = if self.period <= 20.0 { 100_000 } else { 1_000_000 };
-        let afford = |samples: usize| {
+        let afford = |samples: usize, tick: u32| {
             let advice = "use fewer joints, gentler motion, or durations with a shorter common multiple";
-            job.limits.check(Limit::Keys, samples as f64 * self.cost as f64, advice).and_then(|()| job.proceed())
+            let share = f64::from(tick) / f64::from(grid);
+            job.limits
+                .foresee(Limit::Keys, samples as f64 * self.cost as f64, share, advice)
+                .and_then(|()| job.proceed())
         };
         let mut ticks = vec![0, grid];
         for knot in knots {
@@ -52,7 +55,7 @@ impl<Pose, Stray> Subject<Pose, Stray> {
         }
         ticks.sort_unstable();
         ticks.dedup();
-        afford(2 * ticks.len())?;
+        afford(2 * ticks.len(), grid)?;
 
         let at = |tick: u32| (tick, (self.pose)(f64::from(tick) / f64::from(grid)));
         let mut done = vec![at(0)];
@@ -60,7 +63,7 @@ impl<Pose, Stray> Subject<Pose, Stray> {
             let mut ahead = vec![at(knot)];
             while let (Some(from), Some(to)) = (done.last(), ahead.last()) {
                 if to.0 - from.0 > 1 {
-                    afford(done.len())?;
+                    afford(done.len(), knot)?;
                     let middle = at((from.0 + to.0) / 2);
                     let share = f64::from(middle.0 - from.0) / f64::from(to.0 - from.0);
                     if (self.stray)(&from.1, &to.1, share, &middle.1) > SAMPLED {

@@ -11,6 +11,9 @@ const MOST_CYCLES: usize = 4;
 /// The cosine of the sharpest still corner that a tube is mitred round. Past it, two rounded ends meet.
 const SHARPEST_CORNER: f64 = -0.18;
 
+/// A longer surface is made in parts, whose rounded ends meet, so that the memory for one part is bounded.
+const MOST_STEPS: u16 = 50_000;
+
 /// The steps of a rig, in rows that each make one surface.
 pub struct Runs {
     /// The step after each one in its run.
@@ -22,17 +25,21 @@ pub struct Runs {
 impl Runs {
     pub fn new(rig: &Rig, clip: &Clip) -> Self {
         let (mut next, mut firsts) = (vec![None; rig.segments.len()], Vec::new());
+        let mut places = vec![1; rig.segments.len()];
         // The period of each unfinished run that moves, under its last step.
         let mut periods: FxHashMap<SegmentId, f64> = FxHashMap::default();
         for (index, step) in rig.segments.iter().enumerate() {
             let id = SegmentId::new(index);
-            let joined = step.follows.filter(|&last| alike(rig, &rig.segments[last], step)).and_then(|last| {
-                let period = go_on(rig, clip, &rig.segments[last], step, periods.remove(&last))?;
-                Some((last, period))
-            });
+            let joined = step
+                .follows
+                .filter(|&last| places[last.index()] < MOST_STEPS && alike(rig, &rig.segments[last], step))
+                .and_then(|last| {
+                    let period = go_on(rig, clip, &rig.segments[last], step, periods.remove(&last))?;
+                    Some((last, period))
+                });
             let period = match joined {
                 Some((last, period)) => {
-                    next[last.index()] = Some(id);
+                    (next[last.index()], places[index]) = (Some(id), places[last.index()] + 1);
                     period
                 }
                 None => {

@@ -185,6 +185,13 @@ impl<'a> Builder<'a> {
     pub fn tilde(&mut self, command: Command, rest: Frame) -> Result<()> {
         self.admit(0, rest.origin.abs(), command.span)?;
         let id = TildeId::new(self.rig.tildes.len());
+        let counted =
+            self.job.limits.check(Limit::Tildes, id.index() as f64 + 1.0, "use fewer iterations, or fewer tildes");
+        counted.map_err(|fault| fault.at(command.span))?;
+        if command.verb.name == "swim" {
+            // A swimmer is steered by one joint and wags on the next, so that each is baked on its own clock.
+            self.add_joint(rest, Role::Hub(id), command.span)?;
+        }
         let hub = self.add_joint(rest, Role::Hub(id), command.span)?;
         let scope = self.scope();
         self.places.push((scope, self.rig.marks.len() as u32));

@@ -83,6 +83,9 @@ impl<'a> Anchors<'a> {
             }
         }
 
+        let count = uses.iter().filter(|&&uses| uses == 2).count() as f64;
+        job.limits.check(Limit::Nodes, count, "use `skin: smooth`, and hang fewer things on moving joints")?;
+
         // A row is anchors, one under another, that can be baked together. A scale or a clock that does not fit starts
         // a new one, and its parent must then be a node.
         let mut periods: Vec<Option<f64>> = vec![None; rig.joints.len()];

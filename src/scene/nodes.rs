@@ -126,7 +126,8 @@ impl Frames<'_> {
                         baked[task.index] = Baked { holder, channels: channels.clone(), tolerance };
                     }
                 }
-                job.limits.check(Limit::Keys, keyed as f64, "use fewer tildes, or let more of them move alike")?;
+                let advice = "use fewer tildes, or let more of them move alike";
+                job.limits.foresee(Limit::Keys, keyed as f64, done as f64 / limbs.len() as f64, advice)?;
             }
         }
         Ok(baked)

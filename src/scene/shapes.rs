@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use glam::{DAffine3, Vec3};
 use rayon::prelude::*;
@@ -22,6 +21,10 @@ use crate::rig::JointId;
 const ABOVE_SHARE: f64 = 0.13;
 /// The share that rounding its points may use.
 const DIGIT_SHARE: f64 = 0.12;
+
+/// Items that are meshed, and joints that are baked, between two looks at the limits.
+const BATCH: usize = 1024;
+const BAKED_JOINTS: usize = 2048;
 
 /// What hangs on one anchor.
 #[derive(Default)]
@@ -62,7 +65,6 @@ pub fn add_shapes(
     let mut mergers: BTreeMap<JointId, Merger> = BTreeMap::new();
     let mut loads: BTreeMap<JointId, Load> = BTreeMap::new();
     let (mut pieces, mut known) = (Vec::new(), FxHashMap::default());
-    const BATCH: usize = 1024;
     for (batch, some) in items.chunks(BATCH).enumerate() {
         job.step("meshing", batch * BATCH, items.len())?;
         let meshed = some.par_iter().map(|&item| {
@@ -96,18 +98,23 @@ pub fn add_shapes(
         job.limits.check(Limit::Vertices, points as f64, "use fewer iterations")?;
     }
 
-    let (done, keyed) = (AtomicUsize::new(0), AtomicUsize::new(0));
-    let baked = pieces.par_iter().map(|piece| {
+    let (total, mut done, mut keyed) = (pieces.iter().map(|piece| piece.linkage.size()).sum(), 0, 0);
+    // A batch is enough to keep every thread busy, and is checked against the limits before the next begins.
+    let mut batch = 0;
+    for some in pieces.chunk_by(|piece, _| {
+        batch = if batch + piece.linkage.size() < BAKED_JOINTS { batch + piece.linkage.size() } else { 0 };
+        batch > 0
+    }) {
+        job.step("baking", done, total)?;
+        for (piece, baked) in some.iter().zip(some.par_iter().map(|piece| bake(piece, form, job)).collect::<Vec<_>>()) {
+            let (mesh, decimals, baked) = baked?;
+            (points, keyed, done) = (points + mesh.points.len(), keyed + baked.size(), done + piece.linkage.size());
+            let bend = baked.store(scene, store);
+            scene.shapes.push(Shape { mesh, decimals, bend: Some(bend) });
+        }
+        job.limits.check(Limit::Vertices, points as f64, "use fewer iterations")?;
         let advice = "let more limbs move alike, or use `skin: rigid` or `--bones`";
-        job.limits.check(Limit::Keys, keyed.load(Ordering::Relaxed) as f64, advice)?;
-        job.step("baking", done.fetch_add(1, Ordering::Relaxed), pieces.len())?;
-        let (mesh, decimals, baked) = bake(piece, form, job)?;
-        keyed.fetch_add(baked.size(), Ordering::Relaxed);
-        Ok((mesh, decimals, baked))
-    });
-    for (mesh, decimals, baked) in baked.collect::<Result<Vec<_>>>()? {
-        let bend = baked.store(scene, store);
-        scene.shapes.push(Shape { mesh, decimals, bend: Some(bend) });
+        job.limits.foresee(Limit::Keys, keyed as f64, done as f64 / total as f64, advice)?;
     }
 
     let mut known = FxHashMap::default();
