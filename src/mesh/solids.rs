@@ -35,7 +35,7 @@ pub fn solid(object: Object, sides: usize) -> (Vec<DVec3>, Vec<Face>, Surface) {
 
 fn ball(sides: usize) -> (Vec<DVec3>, Vec<Face>, Surface) {
     // An even count puts a loop on the equator, so that the ball has its full width.
-    let levels = (sides / 4).max(2) * 2;
+    let levels = (sides + 2) / 4 * 2;
     let (mut points, mut faces, mut last) = (vec![DVec3::NEG_Y], Vec::new(), (0, 1));
     for level in 1..=levels {
         let (width, fall) = libm::sincos(PI * level as f64 / levels as f64);
