@@ -102,7 +102,9 @@ impl Curve for Keyed {
     }
 
     fn detail(&self) -> usize {
-        self.keys.len().saturating_sub(1)
+        // Keys that were added at corners must not make every reader sample the whole cycle that finely.
+        let widest = self.keys.windows(2).map(|pair| pair[1].0 - pair[0].0).fold(0.0, f64::max);
+        ((1.0 / widest).round() as usize).min(self.keys.len().saturating_sub(1))
     }
 
     fn knots(&self) -> Vec<f64> {

@@ -8,7 +8,6 @@ use glam::{DQuat, DVec3};
 use super::curve::{Curve, Drive, Effects, fingerprint};
 use super::{Mover, Outcome, Plan, Site, Stage};
 use crate::diag::Result;
-use crate::rig::{JointId, Role};
 use crate::space::Transform;
 
 pub(super) const MOVERS: &[Mover] = &[
@@ -96,12 +95,11 @@ fn plan(site: &Site) -> Result<Plan> {
         return Ok(Plan::default());
     }
     let clock = if tilde.verb.name == "spin" { duration * 360.0 / value.abs() } else { duration };
-    Ok(Plan { clock: Some(clock), moves: [tilde.hub].into_iter().chain(riders(site)).collect(), ..Plan::default() })
-}
-
-fn riders<'a>(site: &'a Site) -> impl Iterator<Item = JointId> + 'a {
-    let below = (site.tilde.try_number("inherit") == Some(0.0)).then(|| site.rig.joints_below(site.id));
-    below.into_iter().flatten().filter(|&joint| site.rig.joints[joint].role == Role::Rider(site.id))
+    Ok(Plan {
+        clock: Some(clock),
+        moves: [tilde.hub].into_iter().chain(tilde.riders.clone()).collect(),
+        ..Plan::default()
+    })
 }
 
 fn run(site: &Site, stage: &Stage) -> Result<Outcome> {
@@ -125,7 +123,7 @@ fn run(site: &Site, stage: &Stage) -> Result<Outcome> {
     site.afford(cycle.detail() as f64)?;
     let drive = |cycle: Cycle| Drive { period: stage.clock, curve: Arc::new(cycle) };
     let undo = drive(Cycle { action: Action::Shrink(swell), ..cycle });
-    Ok([(tilde.hub, drive(cycle))].into_iter().chain(riders(site).map(|rider| (rider, undo.clone()))).collect())
+    Ok([(tilde.hub, drive(cycle))].into_iter().chain(tilde.riders.iter().map(|&rider| (rider, undo.clone()))).collect())
 }
 
 fn plan_stretch(site: &Site) -> Result<Plan> {

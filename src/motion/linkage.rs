@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::clip::Clip;
 use super::clocks::{common_period, distinct};
+use super::curve::fingerprint;
 use crate::rig::{JointId, Rig};
 use crate::space::Frame;
 
@@ -83,15 +84,14 @@ impl<'a> Linkage<'a> {
     pub fn knots(&self) -> impl Iterator<Item = f64> + '_ {
         let mut seen = rustc_hash::FxHashSet::default();
         let drives = self.links.iter().flat_map(|link| self.clip.drives(link.joint));
-        let timed = drives.filter_map(|drive| Some(((self.period? / drive.period?).round(), &drive.curve)));
+        let timed = drives.filter_map(|drive| Some(((self.period? / drive.period?).round(), drive.curve.knots())));
         // The joints of one tilde share their knots.
-        timed.filter(move |(repeats, curve)| seen.insert((*repeats as u64, curve.detail()))).flat_map(
-            |(repeats, curve)| {
-                let knots = curve.knots();
-                (0..repeats as usize * knots.len())
-                    .map(move |at| ((at / knots.len()) as f64 + knots[at % knots.len()]) / repeats)
-            },
-        )
+        let distinct =
+            timed.filter(move |(repeats, knots)| seen.insert((*repeats as u64, fingerprint(knots.iter().copied()))));
+        distinct.flat_map(|(repeats, knots)| {
+            (0..repeats as usize * knots.len())
+                .map(move |at| ((at / knots.len()) as f64 + knots[at % knots.len()]) / repeats)
+        })
     }
 
     /// Hashes all that decides its poses, with lengths rounded to `grain`.

@@ -54,9 +54,10 @@ pub fn simulate(rig: &Rig, recording: Option<&Recording>, one_loop: bool, job: &
     clip.duration = duration;
     let done = std::sync::atomic::AtomicUsize::new(0);
     for round in &order.rounds {
+        let round: Vec<usize> = round.iter().copied().filter(|&index| !plans[index].moves.is_empty()).collect();
         let run = |&index: &usize| {
             job.step("simulating", done.fetch_add(1, std::sync::atomic::Ordering::Relaxed), plans.len())?;
-            match mover(index).filter(|_| !plans[index].moves.is_empty()) {
+            match mover(index) {
                 Some(mover) => (mover.run)(&site(index), &stage(&site(index), &plans[index], clocks[index], &clip)?),
                 None => Ok(Outcome::default()),
             }

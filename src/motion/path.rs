@@ -82,7 +82,7 @@ impl Curve for Exact {
     }
 
     fn detail(&self) -> usize {
-        (self.samples.detail() / 8).max(32)
+        (self.samples.knots().len() / 8).max(32)
     }
 
     fn knots(&self) -> Vec<f64> {
@@ -156,7 +156,9 @@ fn sample(site: &Site, steps: usize, slides: bool, at: impl Fn(f64) -> Result<DV
     let cycles = (0..=steps).rev().map(|step| step as f64 / steps as f64);
     let mut ahead = cycles.map(|cycle| Ok((cycle, at(cycle)?))).collect::<Result<Vec<_>>>()?;
     let extent = Bounds::of(ahead.iter().map(|sample| sample.1)).diagonal();
-    let sag = if slides { SAG * extent.max(1e-9) } else { SAG };
+    // A slide that is nothing but noise is measured against what it carries.
+    let carried: f64 = site.rig.segments_below(site.id).iter().take(64).map(|step| step.length()).sum();
+    let sag = if slides { SAG * extent.max(0.1 * carried).max(1e-6) } else { SAG };
     let mut done = ahead.split_off(steps);
     while let (Some(&(from, start)), Some(&(to, end))) = (done.last(), ahead.last()) {
         site.job.proceed()?;

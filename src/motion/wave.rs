@@ -120,13 +120,13 @@ fn joints(site: &Site) -> Vec<(JointId, usize)> {
 }
 
 fn plan(site: &Site) -> Result<Plan> {
+    if site.tilde.number("value") == 0.0 {
+        return Ok(Plan::default());
+    }
     let moves: Vec<JointId> = joints(site).into_iter().map(|(joint, _)| joint).collect();
     if moves.is_empty() {
         let warning = Diagnostic::warning("this wave has no chain to move").at(site.tilde.span);
         site.job.remark(warning.hint("draw some steps after it, or add `branches=1` if they are all in brackets"));
-    }
-    if site.tilde.number("value") == 0.0 {
-        return Ok(Plan::default());
     }
     Ok(Plan { clock: Some(site.tilde.number("duration")), moves, ..Plan::default() })
 }

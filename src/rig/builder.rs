@@ -133,7 +133,8 @@ impl<'a> Builder<'a> {
         let outer = std::mem::replace(&mut self.level, inner);
         for &tilde in outer.swellings.iter().rev() {
             let rotation = self.rig.joints[self.rig.tildes[tilde].hub].rest.rotation;
-            self.add_joint(Frame { origin: position, rotation }, Role::Rider(tilde), span)?;
+            let rider = self.add_joint(Frame { origin: position, rotation }, Role::Rider(tilde), span)?;
+            self.rig.tildes[tilde].riders.push(rider);
         }
         self.outer.push(outer);
         Ok(())
@@ -212,6 +213,7 @@ impl<'a> Builder<'a> {
             hub,
             mirrored,
             run: -level.drawn,
+            riders: Vec::new(),
             chain: bone..bone,
             segments: segment..segment,
             joints_end: 0,

@@ -40,6 +40,8 @@ pub struct Tilde {
     pub mirrored: bool,
     /// The summed length of the steps from here to the end of the branch, at this bracket level.
     pub run: f64,
+    /// With `inherit=0`, the joints at the feet of its side branches, which undo its swelling.
+    pub riders: Vec<JointId>,
     pub(super) chain: Range<usize>,
     pub(super) segments: Range<u32>,
     pub(super) joints_end: u32,
