@@ -18,9 +18,14 @@ export const UNDULA = path.resolve(process.env.UNDULA ?? path.join(ROOT, "target
  * Runs a program to its end, and fails if it does.
  * @param {string} program
  * @param {string[]} args
+ * @param {Record<string, string>} [variables] To add to its environment.
  */
-export function run(program, args) {
-  return promisify(execFile)(program, args, { maxBuffer: 1 << 28, timeout: 300_000 });
+export function run(program, args, variables) {
+  return promisify(execFile)(program, args, {
+    env: { ...process.env, ...variables },
+    maxBuffer: 1 << 28,
+    timeout: 300_000,
+  });
 }
 
 /** A new folder, which is removed when the process ends. */
@@ -120,5 +125,18 @@ export class Picture {
     const count = (/** @type {boolean} */ both) =>
       mine.filter((is, at) => (both ? is && theirs[at] : is || theirs[at])).length;
     return count(true) / count(false);
+  }
+
+  /**
+   * How far the channels differ on average, of 255, where neither picture shows the background.
+   * @param {Picture} other
+   * @param {number[]} background
+   */
+  tint(other, background) {
+    const [mine, theirs] = [this, other].map((picture) => picture.differs(() => background));
+    const gaps = mine.flatMap((is, at) =>
+      is && theirs[at] ? other.pixel(at).map((value, channel) => Math.abs(value - this.data[4 * at + channel])) : [],
+    );
+    return gaps.reduce((sum, gap) => sum + gap, 0) / gaps.length;
   }
 }

@@ -150,9 +150,15 @@ export class Desktop {
    */
   async show(file, times) {
     const shots = times.flatMap((time) => ["--screenshot", `${time}`, `${file}-${time}.png`]);
-    const args = [file, "--display", this.display, "--geometry", `${WIDTH}x${HEIGHT}`, "--debug-log", ...shots];
-    const { stdout, stderr } = await run("view3dscene", args);
-    const problems = `${stdout}${stderr}`.split("\n").filter((line) => /warning/i.test(line));
+    // A folder of its own keeps the user's settings out, and receives the log.
+    const settings = `${file}-settings`;
+    mkdirSync(settings, { recursive: true });
+    await run("view3dscene", [file, "--geometry", `${WIDTH}x${HEIGHT}`, ...shots], {
+      DISPLAY: this.display,
+      XDG_CONFIG_HOME: settings,
+    });
+    const log = readFileSync(path.join(settings, "view3dscene/view3dscene.log"), "utf8").split("\n");
+    const problems = log.filter((line) => line.startsWith("Warning") && !line.includes("view3dscene.conf"));
     const shot = (/** @type {number} */ time) =>
       picture(`${path.basename(file)}-view3dscene-${time}`, readFileSync(`${file}-${time}.png`));
     return { problems, moments: times.map((time) => ({ picture: shot(time), marks: {} })) };

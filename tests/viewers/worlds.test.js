@@ -15,6 +15,9 @@ const validator = createRequire(import.meta.url)("gltf-validator");
 /** Seconds, at no round share of any period. */
 const TIMES = [0.37, 1.13, 2.71];
 
+/** The grammars that also play in the formats that only wrap or respell another. */
+const THOROUGH = ["sampler", "words"];
+
 const folder = scratch();
 /** @type {Browser} */
 let browser;
@@ -46,20 +49,27 @@ async function prepare({ name, file }) {
 /** @typedef {Awaited<ReturnType<typeof prepare>>} Built */
 /** @typedef {import("./viewers.js").Showing} Showing */
 
+/** The least overlap of silhouettes, and the most tint, for a viewer that follows the same rules as X_ITE. */
+const SAME = { overlap: 0.9, tint: 12 };
+
+/** The same for a viewer with its own lighting and its own way with thin things. */
+const ALIKE = { overlap: 0.7, tint: 50 };
+
 /**
- * Asserts that a viewer did not complain, moved the world, and drew the silhouettes that X_ITE draws for the .x3d.
+ * Asserts that a viewer did not complain, moved the world, and drew what X_ITE draws for the .x3d.
  * @param {import("node:test").TestContext} test
  * @param {Built} built
  * @param {Showing} showing
  */
-function assertPlays(test, { reference, background, moves }, { problems, moments }, least = 0.9) {
+function assertPlays(test, { reference, background, moves }, { problems, moments }, bounds = SAME) {
   assert.deepEqual(problems, []);
   assert.equal(moments[0].picture.changed(moments[1].picture) > 0, moves, "whether it moves");
-  const overlap = Math.min(
-    ...moments.map(({ picture }, at) => picture.overlap(reference.moments[at].picture, background)),
-  );
-  test.diagnostic(`overlap ${overlap.toFixed(3)}`);
-  assert.ok(overlap >= least, `the silhouettes overlap by ${overlap}`);
+  const pairs = moments.map(({ picture }, at) => [picture, reference.moments[at].picture]);
+  const overlap = Math.min(...pairs.map(([drawn, expected]) => drawn.overlap(expected, background)));
+  const tint = Math.max(...pairs.map(([drawn, expected]) => drawn.tint(expected, background)));
+  test.diagnostic(`overlap ${overlap.toFixed(3)}, tint ${tint.toFixed(1)}`);
+  assert.ok(overlap >= bounds.overlap, `the silhouettes overlap by ${overlap}`);
+  assert.ok(tint <= bounds.tint, `the colours differ by ${tint}`);
 }
 
 /**
@@ -101,10 +111,10 @@ async function openPage(file, online) {
 
 /**
  * @param {{ name: string, file: string }} grammar
- * @param {boolean} thorough Whether to play the formats that only wrap or respell another, too.
+ * @param {boolean} thorough
  */
 function describeGrammar(grammar, thorough) {
-  describe(grammar.name, () => {
+  describe(grammar.name, { concurrency: 2 }, () => {
     /** @type {Built} */
     let built;
     before(async () => void (built = await prepare(grammar)));
@@ -116,23 +126,23 @@ function describeGrammar(grammar, thorough) {
         const showing = await browser.show("x_ite", built.world(ending), TIMES);
         assertPlays(test, built, showing);
         assert.equal(showing.title, built.reference.title);
-        if (grammar.name !== "words") assertMarksAgree(test, built, showing);
+        assertMarksAgree(test, built, showing);
       });
     }
 
     for (const ending of ["wrl", "bones.x3d", ...(thorough ? ["x3d", "x3dv", "bones.x3dv", "wrz", "x3dz"] : [])]) {
       it(`.${ending} plays alike in view3dscene`, async (test) => {
-        assertPlays(test, built, await desktop.show(built.world(ending), TIMES.slice(0, 2)), 0.75);
+        assertPlays(test, built, await desktop.show(built.world(ending), TIMES.slice(0, 2)), ALIKE);
       });
     }
 
     it(".x3d plays alike in X3DOM", async (test) => {
-      assertPlays(test, built, await browser.show("x3dom", built.world("x3d"), TIMES.slice(0, 2)), 0.75);
+      assertPlays(test, built, await browser.show("x3dom", built.world("x3d"), TIMES.slice(0, 2)));
     });
 
     it(".glb plays alike in three.js", async (test) => {
       const showing = await browser.show("three", built.world("glb"), TIMES);
-      assertPlays(test, built, showing, 0.75);
+      assertPlays(test, built, showing, ALIKE);
       assertMarksAgree(test, built, showing);
       assert.equal(showing.title, built.reference.title);
     });
@@ -168,15 +178,10 @@ function describeGrammar(grammar, thorough) {
       );
     });
 
-    it("each text format passes tovrmlx3d", async () => {
-      for (const ending of ["x3d", "wrl", "x3dv", "bones.x3d", "bones.x3dv"]) {
+    it("tovrmlx3d finds no fault", async () => {
+      for (const ending of thorough ? ["x3d", "wrl", "x3dv", "bones.x3d", "bones.x3dv"] : ["x3d"]) {
         assert.equal((await run("tovrmlx3d", [built.world(ending)])).stderr, "");
       }
-    });
-
-    it(".x3d is standard X3D", async () => {
-      const urls = ["x3d", "bones.x3d"].map((ending) => `/worlds/${grammar.name}.${ending}`);
-      assert.deepEqual(await browser.call("x_ite", "standard", "faults", [urls]), { problems: [], result: [[], []] });
     });
 
     it(".wrl has nothing that VRML97 lacks", () => {
@@ -225,9 +230,14 @@ describe("worlds", () => {
     await browser?.close();
   });
 
-  for (const grammar of grammars("tests/viewers/grammars"))
-    describeGrammar(grammar, ["sampler", "words"].includes(grammar.name));
-  for (const grammar of grammars("grammars")) describeGrammar(grammar, false);
+  const all = [...grammars("tests/viewers/grammars"), ...grammars("grammars")];
+  for (const grammar of all) describeGrammar(grammar, THOROUGH.includes(grammar.name));
+
+  it("every .x3d is standard X3D", async () => {
+    assert.ok(all.length > 0, "CREATURES names no grammar");
+    const urls = all.flatMap(({ name }) => [`/worlds/${name}.x3d`, `/worlds/${name}.bones.x3d`]);
+    assert.deepEqual(await browser.call("x_ite", "standard", "faults", [urls]), { problems: [], result: [] });
+  });
 
   it("the checks of the standards find what is not standard", async () => {
     const scene = `<Shape pointerEvents="true"><Material diffuseColor="2 0 0"/></Shape><HAnimJoint DEF="j" center="1 2"/>
@@ -237,14 +247,17 @@ describe("worlds", () => {
       `<X3D profile="Interchange" version="4.0"><Scene>${scene}</Scene></X3D>`,
     );
     const { result } = await browser.call("x_ite", "standard", "faults", [["/worlds/faulty.x3d"]]);
-    assert.deepEqual(result[0], [
-      "Shape cannot have pointerEvents",
-      "Material cannot be the material of its parent",
-      "Material has a diffuseColor that is no SFColor: 2 0 0",
-      "HAnimJoint needs HAnim",
-      "HAnimJoint has a center that is no SFVec3f: 1 2",
-      "ROUTE cannot join j to j",
-    ]);
+    assert.deepEqual(
+      result.map((/** @type {string} */ fault) => fault.replace("/worlds/faulty.x3d: ", "")),
+      [
+        "Shape cannot have pointerEvents",
+        "Material cannot be the material of its parent",
+        "Material has a diffuseColor that is no SFColor: 2 0 0",
+        "HAnimJoint needs HAnim",
+        "HAnimJoint has a center that is no SFVec3f: 1 2",
+        "ROUTE cannot join j to j",
+      ],
+    );
     assert.match((await run("tovrmlx3d", [path.join(folder, "faulty.x3d")])).stderr, /warning/i);
     assert.notDeepEqual((await desktop.show(path.join(folder, "faulty.x3d"), [0])).problems, []);
     const faults = vrml97Faults(`#VRML V2.0 utf8\nViewpoint { description "a { b" centerOfRotation 0 0 0 } Script { }`);

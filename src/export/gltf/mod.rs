@@ -56,7 +56,7 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    /// Adds a node and its channels. One that has no name gets its number, since importers bind channels by name.
+    /// Adds a node and its channels. One that has no name gets one that no mark can have.
     fn place(&mut self, parent: Option<usize>, name: Option<String>, placement: &Placement) -> Result<usize> {
         let name = name.unwrap_or_else(|| format!("node-{}", self.document.nodes.len()));
         let node = self.document.node(parent, Node::new(name, placement.start));

@@ -2,6 +2,7 @@
 
 use std::hash::Hash;
 
+use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
@@ -9,7 +10,7 @@ use super::{COLOR_DECIMALS, Writer, ambience, color, share, unless};
 use crate::diag::Result;
 use crate::export::templates::slot;
 use crate::export::{Phong, numbers};
-use crate::scene::{Bend, Part, Shape, ShapeId, Surface};
+use crate::scene::{Bend, Color, Part, Shape, ShapeId, Surface};
 
 /// The nodes of one kind that the file has so far, by what they hold.
 struct Names<K>(FxHashMap<K, usize>);
@@ -62,7 +63,7 @@ impl Writer<'_> {
                     "lines": part.surface == Surface::Lines,
                     "smooth": matches!(part.surface, Surface::Smooth | Surface::Sheet),
                     "two_sided": part.surface == Surface::Sheet,
-                    "material": self.material(part),
+                    "material": self.material(part, &shape.mesh.colors),
                     "indices": slot("indices"),
                     "points": self.points(id),
                     "colors": self.colors(id),
@@ -79,8 +80,11 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn material(&mut self, part: &Part) -> Value {
-        let phong = Phong::new(&part.material, part.surface);
+    fn material(&mut self, part: &Part, colors: &[Color]) -> Value {
+        let mut phong = Phong::new(&part.material, part.surface);
+        if !colors.is_empty() && part.surface != Surface::Lines {
+            phong.diffuse = mean_color(part, colors);
+        }
         let mut values = json!({
             "diffuse": color(phong.diffuse),
             "specular": color(phong.specular),
@@ -116,4 +120,10 @@ impl Writer<'_> {
             json!({ "name": name, "again": again, "list": slot("colors") })
         })
     }
+}
+
+/// The points' own colours replace a material's, but view3dscene still takes its ambient term from the material.
+fn mean_color(part: &Part, colors: &[Color]) -> Color {
+    let sum: DVec3 = part.faces.iter().map(|face| Vec3::from(colors[face.0[0] as usize]).as_dvec3()).sum();
+    (sum / part.faces.len().max(1) as f64).as_vec3().to_array()
 }

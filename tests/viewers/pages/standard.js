@@ -107,7 +107,7 @@ class Standard {
 }
 
 /**
- * What is not standard in each of these files.
+ * What is not standard in these files.
  * @param {string[]} urls
  */
 export async function faults(urls) {
@@ -126,5 +126,7 @@ export async function faults(urls) {
       return [...found].map((fault) => `${node.tagName} ${fault}`);
     });
   };
-  return (await Promise.all(urls.map(readXml))).map((xml) => [...new Set(faultsOf(xml))]);
+  const found = new Set();
+  for (const url of urls) for (const fault of faultsOf(await readXml(url))) found.add(`${url}: ${fault}`);
+  return [...found];
 }

@@ -22,7 +22,8 @@ function findMarks(marks, nodes, above) {
     const local = new X3D.SFMatrix4d();
     local.setTransform(node.translation, node.rotation, node.scale);
     const frame = local.multRight(above);
-    if (/^\w+$/.test(node.getNodeName())) marks[node.getNodeName()] = [...frame].slice(12, 15);
+    const name = node.getNodeName().replace(/-mark$/, "");
+    if (/^\w+$/.test(name)) marks[name] = [...frame].slice(12, 15);
     findMarks(marks, node.children, frame);
   }
   return marks;
