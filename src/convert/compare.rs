@@ -34,13 +34,17 @@ pub fn compare(old: &Rig, new: &Rig) -> Result<Vec<Blemish>, Mismatch> {
     let aligned = |a: Frame, b: Frame| near(a.origin, b.origin) && a.rotation.dot(b.rotation).abs() > 1.0 - CLOSE;
 
     let steps = differ(&old.segments, &new.segments, |a, b| near(a.start, b.start) && near(a.end, b.end));
-    let polygons =
-        differ(&old.polygons, &new.polygons, |a, b| differ(&a.corners, &b.corners, |a, b| near(a.0, b.0)).is_none());
+    let outlines = [old, new].map(|rig| outlines(rig, 1e-3 * close));
+    let polygons = differ(&outlines[0], &outlines[1], |(_, a), (_, b)| {
+        let from = |first: usize| a.iter().zip(b.iter().cycle().skip(first)).all(|(a, b)| near(*a, *b));
+        // An outline that returns to its start may begin there, or end there.
+        a.len() == b.len() && (from(0) || from(1))
+    });
     let marks = differ(&old.marks, &new.marks, |a, b| a.name == b.name && aligned(a.rest, b.rest));
     let tildes = differ(&old.tildes, &new.tildes, |a, b| aligned(old.joints[a.hub].rest, new.joints[b.hub].rest));
     let first = [
         steps.map(|index| ("step", index, old.segments.get(index).map(|step| step.span))),
-        polygons.map(|index| ("polygon", index, old.polygons.get(index).map(|polygon| polygon.span))),
+        polygons.map(|index| ("polygon", index, outlines[0].get(index).map(|outline| outline.0.span))),
         marks.map(|index| ("mark", index, old.marks.get(index).map(|mark| mark.span))),
         tildes.map(|index| ("tilde", index, old.tildes.get(index).map(|tilde| tilde.span))),
     ];
@@ -49,8 +53,23 @@ pub fn compare(old: &Rig, new: &Rig) -> Result<Vec<Blemish>, Mismatch> {
             let what = format!("{kind} {} would not be the same in `.lsys`", index + 1);
             Err(Mismatch { what, span, steps: steps.unwrap_or(old.segments.len()) })
         }
-        None => Ok(blemishes(old, new)),
+        None => Ok(blemishes(old, new, &outlines)),
     }
+}
+
+type Outline<'a> = (&'a Polygon, Vec<DVec3>);
+
+/// The polygons that have an area, each without the corners that lie within `close` of the one before.
+fn outlines(rig: &Rig, close: f64) -> Vec<Outline<'_>> {
+    let distinct = |polygon: &Polygon| {
+        let mut corners: Vec<DVec3> = polygon.corners.iter().map(|corner| corner.0).collect();
+        corners.dedup_by(|a, b| a.distance(*b) <= close);
+        if corners[0].distance(corners[corners.len() - 1]) <= close {
+            corners.pop();
+        }
+        corners
+    };
+    rig.polygons.iter().map(|polygon| (polygon, distinct(polygon))).filter(|(_, corners)| corners.len() >= 3).collect()
 }
 
 /// The index of the first item that is not alike in both lists, or is missing from one.
@@ -59,11 +78,11 @@ fn differ<T>(old: &[T], new: &[T], alike: impl Fn(&T, &T) -> bool) -> Option<usi
     unlike.or((old.len() != new.len()).then_some(old.len().min(new.len())))
 }
 
-fn blemishes(old: &Rig, new: &Rig) -> Vec<Blemish> {
-    let (steps, polygons) = (|| old.segments.iter().zip(&new.segments), || old.polygons.iter().zip(&new.polygons));
+fn blemishes(old: &Rig, new: &Rig, outlines: &[Vec<Outline>; 2]) -> Vec<Blemish> {
+    let (steps, polygons) = (|| old.segments.iter().zip(&new.segments), || outlines[0].iter().zip(&outlines[1]));
     let color = |rig: &Rig, material: MaterialId| Vec3::from(rig.materials[material].color);
     let paints = steps().map(|(a, b)| (a.material, b.material, a.span));
-    let mut paints = paints.chain(polygons().map(|(a, b)| (a.material, b.material, a.span)));
+    let mut paints = paints.chain(polygons().map(|((a, _), (b, _))| (a.material, b.material, a.span)));
     let found = [
         (
             "widths differ from here: `.lsys` has no `min_thickness`, and `F(x)` does not scale its width with x",

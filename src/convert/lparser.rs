@@ -25,8 +25,8 @@ struct Translator<'a> {
     start: &'a Start,
     names: BTreeMap<char, String>,
     heads: BTreeSet<char>,
-    /// Whether steps are drawn inside polygons, where `F` would leave a corner.
-    cornerless: bool,
+    /// Which of `F` and `Z` draw inside polygons, where they would leave a corner.
+    cornerless: BTreeSet<&'a str>,
     /// Which way `t` bends: Lparser pitches, and that is towards the ground only if the turtle's back is up.
     droop: f64,
     /// Whether to leave out random turns.
@@ -40,11 +40,16 @@ pub fn translations(original: &Original, start: &Start) -> Vec<Translation> {
     let text = |droop, steady| {
         let names =
             names(heads().filter(|&head| !TAKES_ARGUMENT.contains(head) && !TAKES_NONE.contains(head)), |head| head);
-        let cornerless = original.rig.segments.iter().any(|step| step.in_polygon);
+        let cornerless = in_polygons(original).map(|span| original.system.quote(span)).collect();
         Translator { original, start, names, heads: heads().collect(), cornerless, droop, steady }.text()
     };
     let translation = |droop| Translation { text: text(droop, false), steady: has('~').then(|| text(droop, true)) };
     [1.0, -1.0].into_iter().take(1 + usize::from(has('t'))).map(translation).collect()
+}
+
+/// The symbols that drew steps inside polygons.
+fn in_polygons(original: &Original) -> impl Iterator<Item = Span> {
+    original.rig.segments.iter().filter(|step| step.in_polygon).map(|step| step.span)
 }
 
 /// The number in the parentheses that `atoms` start with, and how many atoms they take.
@@ -73,8 +78,9 @@ impl<'a> Translator<'a> {
         draft.0.push('\n');
 
         let shape = if start.object == Object::Cube { " o(cube)" } else { "" };
+        let color = if start.colors.is_empty() { String::new() } else { format!(" c({FIRST_COLOR})") };
         let axiom = self.modules(system.rules.axiom());
-        draft.line(&format!("axiom: c({FIRST_COLOR}){shape}"), self.words(&axiom));
+        draft.line(&format!("axiom:{color}{shape}"), self.words(&axiom));
         let rules: Vec<_> = system.rules.iter().map(|(head, atoms)| (head, atoms, self.modules(atoms))).collect();
         let strings = || rules.iter().map(|rule| &rule.2).chain([&axiom]);
         let given: BTreeSet<_> =
@@ -139,7 +145,7 @@ impl<'a> Translator<'a> {
     /// What stands for a symbol in `.lsys`. One that has no meaning and no rule is left out.
     fn name(&self, symbol: char) -> String {
         match symbol {
-            'F' if self.cornerless => "G".into(),
+            'F' if self.cornerless.contains("F") => "G".into(),
             '>' => "/".into(),
             '<' => "\\".into(),
             _ if TAKES_ARGUMENT.contains(symbol) || TAKES_NONE.contains(symbol) => symbol.into(),
@@ -152,7 +158,15 @@ impl<'a> Translator<'a> {
         let repeats = |a: &Module, b: &Module| {
             plain(a) && plain(b) && a.atom.symbol == b.atom.symbol && "'\":+-&^<>!?;".contains(a.atom.symbol)
         };
-        modules.chunk_by(repeats).map(|run| self.word(&run[0], run.len())).collect()
+        // In `.lsys` a polygon that begins with `f` has a corner where that step starts, and with `g .` it has none.
+        let mut opened = false;
+        let word = |run: &[Module]| {
+            let (symbol, word) = (run[0].atom.symbol, self.word(&run[0], run.len()));
+            let first = opened && symbol == 'f' && !self.heads.contains(&'f') && !self.heads.contains(&'g');
+            opened = if "{}.fz".contains(symbol) { symbol == '{' && !self.start.brace_is_vertex } else { opened };
+            if first { format!("g{} .", &word[1..]) } else { word }
+        };
+        modules.chunk_by(repeats).map(word).collect()
     }
 
     /// A module `count` times over.
@@ -171,9 +185,9 @@ impl<'a> Translator<'a> {
             // A lone `:` would start a weight.
             (':', None) => format!(";({})", power(ANGLE_FACTOR.to_string())),
             (':', Some(factor)) => format!(";({factor})"),
-            ('Z', None) if self.cornerless => format!("{} G {}", resize("0.5"), resize("2")),
+            ('Z', None) if self.cornerless.contains("Z") => format!("{} G {}", resize("0.5"), resize("2")),
             ('Z', None) => "!(0.5) Z !(2)".into(),
-            ('Z', Some(length)) if self.cornerless => format!("G({length})"),
+            ('Z', Some(length)) if self.cornerless.contains("Z") => format!("G({length})"),
             ('{', _) if self.start.brace_is_vertex => "{.".into(),
             ('~', _) if self.steady || self.heads.contains(&'~') => String::new(),
             ('~', None) => "~(180)".into(),
@@ -194,7 +208,7 @@ fn pass_on(mut given: BTreeSet<char>, takers: BTreeMap<char, char>) -> BTreeSet<
 }
 
 /// The oddities that had shaped the drawing by the time that `steps` steps were drawn.
-pub fn oddities(original: &Original, steps: usize) -> Vec<(&'static str, Span)> {
+pub fn oddities(original: &Original, start: &Start, steps: usize) -> Vec<(&'static str, Span)> {
     let tell = |oddity| match oddity {
         Oddity::Level => "Lparser's `$` swaps left and right, and narrows the turns that follow it",
         Oddity::Droop => "Lparser's `t` pitches about the turtle's own left, wherever the ground is",
@@ -210,5 +224,18 @@ pub fn oddities(original: &Original, steps: usize) -> Vec<(&'static str, Span)> 
     });
     let unbalanced = unbalanced.map(|atom| ("a branch opens in one rule and closes in another", atom.span)).take(1);
     let met = original.notes.oddities.iter().filter(|&&(.., drawn)| drawn <= steps);
-    met.map(|&(oddity, span, _)| (tell(oddity), span)).chain(unbalanced).collect()
+    let mut oddities: Vec<_> = met.map(|&(oddity, span, _)| (tell(oddity), span)).chain(unbalanced).collect();
+    if oddities.is_empty() {
+        let half = in_polygons(original).find(|&span| original.system.quote(span) == "Z");
+        oddities.extend(half.map(|span| ("a half step inside a polygon leaves no corner", span)));
+        let shaky =
+            original.rig.polygons.first().filter(|_| steps == original.rig.segments.len() && !start.brace_is_vertex);
+        oddities.extend(shaky.map(|polygon| ("a polygon has no corner where its first step starts", polygon.span)));
+        let ruled =
+            |atom: &&Atom| "+-&^<>|%'\":;!?~[]{}.".contains(atom.symbol) && rules.iter().any(|rule| atom.is(rule.0));
+        let ruled = rules.atoms().iter().find(ruled);
+        oddities
+            .extend(ruled.map(|atom| ("a rule replaces this symbol, which `.lsys` spells in another way", atom.span)));
+    }
+    oddities
 }

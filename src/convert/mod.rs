@@ -103,7 +103,7 @@ impl Original<'_> {
 
     fn refuse(&self, mismatch: Mismatch) -> Error {
         let oddities = match &self.system.format {
-            Format::Lparser(_) => lparser::oddities(self, mismatch.steps),
+            Format::Lparser(start) => lparser::oddities(self, start, mismatch.steps),
             Format::Fractint(start) => fractint::oddities(self, start),
         };
         let named = oddities.into_iter().map(|(what, span)| {

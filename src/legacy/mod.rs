@@ -130,7 +130,7 @@ pub fn expand(name: &str, bytes: &[u8], options: &Options, job: &Job) -> Result<
     Ok(string)
 }
 
-/// Calls `each` with the axiom of the file `name`, and then with every iteration.
+/// Calls `each` with the axiom of the file `name`, and then with every iteration in which a rule applies.
 pub fn history(
     name: &str,
     bytes: &[u8],
@@ -140,14 +140,15 @@ pub fn history(
 ) -> Result<()> {
     let system = System::read(name, bytes, options, job)?;
     let mut parents = Vec::new();
-    for count in 0..=system.depth.ceil() as usize {
-        let depth = system.depth.min(count as f64);
+    let counts = system.rules.sizes("").take((system.depth.ceil() as usize).saturating_add(1)).count();
+    for count in 0..counts {
+        let (depth, last) = (system.depth.min(count as f64), count + 1 == counts);
         let word = system.derive(depth, job)?;
         let mut notes = Notes { trail: Some(Vec::with_capacity(word.len() + 1)), ..Notes::default() };
         let builder = system.walk(&word, &mut notes, job)?;
-        let rig = if depth == system.depth { builder.finish()? } else { builder.unfinished() };
+        let rig = if last { builder.finish()? } else { builder.unfinished() };
         each(Generation { rig, trail: notes.trail.unwrap_or_default(), parents })?;
-        parents = if depth < system.depth { system.rules.parents(&word, depth + 1.0 > system.depth) } else { vec![] };
+        parents = if !last { system.rules.parents(&word, depth + 1.0 > system.depth) } else { vec![] };
     }
     Ok(())
 }

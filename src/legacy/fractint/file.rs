@@ -70,7 +70,7 @@ fn choose<'a>(whole: Piece<'a>, wanted: Option<&str>) -> Result<Entry<'a>, Diagn
         None => return Err(Diagnostic::error(format!("this file has {} entries", names.len())).at(first).hint(list())),
         Some(lower) => names.iter().position(|name| name.to_lowercase() == lower).ok_or_else(|| {
             let fault = Diagnostic::error(format!("there is no entry named `{}`", wanted.unwrap_or_default()));
-            fault.suggest(&lower, names.iter().copied(), list())
+            fault.at(first).suggest(&lower, names.iter().copied(), list())
         })?,
     };
     Ok(entries.swap_remove(index))
