@@ -146,6 +146,21 @@ fn a_still_plant_needs_only_a_few_times_its_points() {
 }
 
 #[test]
+fn limbs_that_grow_alike_share_their_keys() {
+    let text = "axiom: F Crown(12)\nCrown(n) : n > 0 => [ &(50) ~(wave100, 10, 2) F F F F @tip ] /(30) Crown(n - 1)";
+    let (scene, still) = (grown("a.lsys", text), plain("a.lsys", text, 4.0));
+    assert_eq!(scene.shapes.len(), 2);
+    assert_alike(look(&scene, 4.7), look(&still, 4.7), [0.005, 0.01], text);
+}
+
+#[test]
+fn a_fractional_depth_is_the_last_stage() {
+    let job = Job::default();
+    let scene = expect(grow::scene("a.ls", TREE.as_bytes(), &options(2.5), 3.0, Form::default(), &job), &job);
+    assert_alike(look(&scene, 3.0), look(&plain("a.ls", TREE, 2.5), 0.0), [0.005, 0.01], TREE);
+}
+
+#[test]
 fn a_walker_keeps_its_ground_and_its_camera() {
     let text = "ground: 0\naxiom: ~(walk, 5 * sin(45 * t), 5 * cos(45 * t), 8) F @head [ L ] [ ~(mirror) L ]\n\
                 L => +(120) ~(leg) F +(50) F";

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::draft::{Draft, names, number};
 use super::{Original, Translation};
 use crate::diag::Span;
-use crate::legacy::lparser::{ANGLE_FACTOR, FIRST_COLOR, LENGTH_FACTOR, Oddity, Start, TAKES_ARGUMENT, TAKES_NONE};
+use crate::legacy::lparser::{ANGLE_FACTOR, FIRST_COLOR, LENGTH_FACTOR, Oddity, Start, TAKES_ARGUMENT, is_command};
 use crate::legacy::rewrite::{Atom, Payload};
 use crate::legacy::text::leading_number;
 use crate::rig::Object;
@@ -38,8 +38,7 @@ pub fn translations(original: &Original, start: &Start) -> Vec<Translation> {
     let has = |symbol| rules.atoms().iter().any(|atom| atom.is(symbol));
     let heads = || rules.iter().map(|(head, _)| head);
     let text = |droop, steady| {
-        let names =
-            names(heads().filter(|&head| !TAKES_ARGUMENT.contains(head) && !TAKES_NONE.contains(head)), |head| head);
+        let names = names(heads().filter(|&head| !is_command(head)), |head| head);
         let cornerless = in_polygons(original).map(|span| original.system.quote(span)).collect();
         Translator { original, start, names, heads: heads().collect(), cornerless, droop, steady }.text()
     };
@@ -148,7 +147,7 @@ impl<'a> Translator<'a> {
             'F' if self.cornerless.contains("F") => "G".into(),
             '>' => "/".into(),
             '<' => "\\".into(),
-            _ if TAKES_ARGUMENT.contains(symbol) || TAKES_NONE.contains(symbol) => symbol.into(),
+            _ if is_command(symbol) => symbol.into(),
             _ => self.names.get(&symbol).cloned().unwrap_or_default(),
         }
     }

@@ -84,7 +84,7 @@ impl Recorder {
         if first.looks_like(grown) && self.shed.segments.is_empty() && self.shed.polygons.is_empty() {
             let grown = grown.clone();
             self.afford(&last, outward::STAGES, job)?;
-            self.stages = outward::stages(&grown, &last.trail);
+            self.stages = outward::stages(&grown, &last);
         }
         let Generation { rig, trail, .. } = last;
         let stage = self.stages.len() - 1;

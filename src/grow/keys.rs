@@ -2,14 +2,14 @@
 
 use glam::{DAffine3, Vec3};
 
-use super::skeleton::{GROWING, Links, Skeleton, key};
+use super::skeleton::{GROWING, Links, Perch, Skeleton, key};
 use super::sprout::Sprout;
 use crate::bake::{Keys, Subject};
 use crate::diag::Result;
 use crate::job::Job;
 use crate::mesh::{Face, Mesh, Seat};
 
-/// A mesh with its points, in its anchor's frame, at shares of the loop. Before and after them it stays as it is.
+/// A mesh with its points, in the frame that it hangs in, at shares of the loop. Before and after them it stays as it is.
 pub struct Keyed {
     pub mesh: Mesh,
     /// The stage at which its keys start.
@@ -32,6 +32,8 @@ pub struct Puppet<'a> {
     pub sprout: Sprout,
     pub skeleton: &'a Skeleton<'a>,
     pub links: Links,
+    /// A sprout that bends has a frame of its own, so that others can share its keys. The rest lie in their anchor's.
+    pub perch: Option<Perch>,
     pub tolerance: f64,
 }
 
@@ -42,7 +44,7 @@ impl Puppet<'_> {
         let (stage, share) = self.skeleton.timeline.stage(cycle);
         let [from, to] = [stage, stage + 1].map(|stage| &forms[stage.saturating_sub(*first).min(forms.len() - 1)]);
         let at_rest = |point: usize| from[point].as_dvec3().lerp(to[point].as_dvec3(), share);
-        let (pose, mut points) = (self.skeleton.pose(&self.links, cycle), Vec::new());
+        let (pose, mut points) = (self.skeleton.pose(&self.links, self.perch.as_ref(), cycle), Vec::new());
         for rider in riders {
             let slots = rider.joints.map(|joint| self.links.slot(joint));
             let frame: DAffine3 = match slots {
@@ -58,11 +60,22 @@ impl Puppet<'_> {
         points
     }
 
+    /// Whether this and a puppet that looks and moves like it once grown also grow alike.
+    pub fn grows_like(&self, other: &Self) -> bool {
+        let (Some(own), Some(theirs)) = (&self.perch, &other.perch) else { return false };
+        let turn = (own.frame.rotation * theirs.frame.rotation.conjugate()).as_quat();
+        let alike = |(a, b): (&Vec<Vec3>, &Vec<Vec3>)| {
+            let near =
+                |(p, q): (&Vec3, &Vec3)| f64::from((*p - a[0]).distance(turn * (*q - b[0]))) <= 0.2 * self.tolerance;
+            a.len() == b.len() && a.iter().zip(b).all(near)
+        };
+        self.sprout.first == other.sprout.first && self.sprout.forms.iter().zip(&other.sprout.forms).all(alike)
+    }
+
     /// Keys from the sprout's first stage until it changes no more.
-    pub fn bake(self, job: &Job) -> Result<Keyed> {
+    pub fn bake(&self, job: &Job) -> Result<Keyed> {
         let (timeline, first) = (self.skeleton.timeline, self.sprout.first);
-        let bends = self.skeleton.moves(&self.links);
-        let mut cycles: Vec<f64> = match bends {
+        let mut cycles: Vec<f64> = match self.perch.is_some() {
             // The two are baked apart, so that there is a key where the model is fully grown.
             true => [self.cycles(timeline.cycle(first), GROWING, job)?, self.cycles(GROWING, 1.0, job)?].concat(),
             false => (first..first + self.sprout.forms.len()).map(|stage| timeline.cycle(stage)).collect(),
@@ -75,7 +88,7 @@ impl Puppet<'_> {
         cycles.truncate(count);
         values.drain(count - 1..values.len() - 1);
         let keys = Keys { period: timeline.period, cycles, values };
-        Ok(Keyed { mesh: self.sprout.mesh, first, keys, tolerance: self.tolerance })
+        Ok(Keyed { mesh: self.sprout.mesh.clone(), first, keys, tolerance: self.tolerance })
     }
 
     /// The cycles from `from` to `to` that need keys.
@@ -97,6 +110,11 @@ impl Keyed {
     /// How many positions its keys hold.
     pub fn size(&self) -> usize {
         self.keys.values.len() * self.mesh.points.len()
+    }
+
+    /// How far from its frame's origin it ever is.
+    pub fn reach(&self) -> f64 {
+        self.keys.values.iter().flatten().map(|point| point.length()).fold(0.0, f32::max).into()
     }
 
     /// Takes in a mesh of one part that looks like this one's, and has keys at the same times.

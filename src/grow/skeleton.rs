@@ -49,12 +49,26 @@ impl Course {
         Self(history.places(history.last(), module).map(DVec3::as_vec3).collect())
     }
 
+    /// The way of a point that is at `places` in the last stages, and at the first of them before that.
+    pub fn through(places: impl DoubleEndedIterator<Item = Vec3>) -> Self {
+        Self(places.rev().collect())
+    }
+
     /// A frame of the grown model, moved to where it is at `cycle`.
-    pub fn carry(&self, frame: Frame, timeline: Timeline, cycle: f64) -> Frame {
+    fn carry(&self, frame: Frame, timeline: Timeline, cycle: f64) -> Frame {
         let (stage, share) = timeline.stage(cycle);
-        let [from, to] = [stage, stage + 1].map(|stage| (self.0[timeline.last - stage] - self.0[0]).as_dvec3());
+        let [from, to] = [stage, stage + 1]
+            .map(|stage| (self.0[(timeline.last - stage).min(self.0.len() - 1)] - self.0[0]).as_dvec3());
         Frame { origin: frame.origin + from.lerp(to, share), ..frame }
     }
+}
+
+/// A frame that rides on a joint, and is drawn in along a course of its own.
+pub struct Perch {
+    pub joint: JointId,
+    /// In the grown model.
+    pub frame: Frame,
+    pub course: Course,
 }
 
 pub struct Skeleton<'a> {
@@ -104,6 +118,11 @@ impl<'a> Skeleton<'a> {
         joint.index().checked_sub(1).map_or(rest, |index| self.joints[index].0.carry(rest, self.timeline, cycle))
     }
 
+    /// A perch's frame in rest space at `cycle`.
+    pub fn perch(&self, perch: &Perch, cycle: f64) -> Frame {
+        perch.course.carry(perch.frame, self.timeline, cycle)
+    }
+
     fn delta(&self, joint: JointId, cycle: f64) -> Transform {
         let (stage, share) = self.timeline.stage(cycle);
         let ripe = stage as f64 + share + 1.0 - self.joints[joint.index() - 1].1 as f64;
@@ -121,13 +140,11 @@ impl<'a> Skeleton<'a> {
         Links { base, joints: found }
     }
 
-    pub fn moves(&self, links: &Links) -> bool {
-        links.joints.iter().any(|&joint| self.clip.moves(joint))
-    }
-
-    /// For each slot, what takes a point that rides on it from rest space at `cycle` into the base's frame.
-    pub fn pose(&self, links: &Links, cycle: f64) -> Vec<DAffine3> {
-        let mut frames = vec![self.rest(links.base, cycle).inverse().affine()];
+    /// For each slot, what takes a point that rides on it from rest space at `cycle` into the base's frame, or into
+    /// that of a `perch` on the base.
+    pub fn pose(&self, links: &Links, perch: Option<&Perch>, cycle: f64) -> Vec<DAffine3> {
+        let base = perch.map_or_else(|| self.rest(links.base, cycle), |perch| self.perch(perch, cycle));
+        let mut frames = vec![base.inverse().affine()];
         for &joint in &links.joints {
             let (rest, above) = (self.rest(joint, cycle).affine(), frames[links.slot(self.rig.joints[joint].parent)]);
             frames.push(above * rest * self.delta(joint, cycle).affine() * rest.inverse());

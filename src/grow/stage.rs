@@ -99,12 +99,15 @@ impl Stage {
             Outline { module, corners: polygon.corners.iter().map(corner).collect(), was: None }
         });
         let places = trail.iter().map(|print| print.position).collect();
-        Self { places, origins: Vec::new(), steps: steps.collect(), outlines: outlines.collect() }
+        let mut steps: Vec<Step> = steps.collect();
+        steps.shrink_to_fit();
+        Self { places, origins: Vec::new(), steps, outlines: outlines.collect() }
     }
 
     /// The stage of `generation`, tied to that of the one `before`.
     pub fn after(before: &Generation, generation: &Generation) -> Self {
         let mut stage = Self::new(generation);
+        stage.origins.reserve_exact(generation.parents.len());
         let mut first = 0;
         for successor in generation.parents.chunk_by(|a, b| a == b) {
             stage.inherit(before, successor[0], generation, first..first + successor.len());

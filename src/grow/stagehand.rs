@@ -7,7 +7,8 @@ use rayon::prelude::*;
 
 use super::history::History;
 use super::keys::Keyed;
-use super::skeleton::{Course, Skeleton, Timeline};
+use super::shapes::{Hanging, Shapes};
+use super::skeleton::{Course, Perch, Skeleton, Timeline};
 use super::stage::makers;
 use crate::bake::{Budget, Channels, Keys, bake_over};
 use crate::diag::Result;
@@ -57,7 +58,8 @@ impl<'a> Stagehand<'a> {
             hand.scene.viewpoints.push(viewpoint);
         }
         if let Some(ground) = plain.shapes.pop().filter(|_| skeleton.rig.setting.ground.is_some()) {
-            hand.show(NodeId::ROOT, ground);
+            hand.scene.nodes[NodeId::ROOT].shapes.push(ShapeId::new(hand.scene.shapes.len()));
+            hand.scene.shapes.push(ground);
         }
         Ok(hand)
     }
@@ -67,61 +69,59 @@ impl<'a> Stagehand<'a> {
         add(&mut self.scene, parent, placement, 1e-5 * self.size)
     }
 
-    fn show(&mut self, node: NodeId, shape: Shape) {
-        self.scene.nodes[node].shapes.push(ShapeId::new(self.scene.shapes.len()));
-        self.scene.shapes.push(shape);
-    }
-
     /// Keys for a frame that rides on `joint`, against the joint `base`. `rest` gives it in rest space at any cycle.
     fn bake(&self, base: JointId, joint: JointId, budget: Budget, rest: impl Fn(f64) -> Frame) -> Result<Channels> {
         let (skeleton, period) = (self.skeleton, self.skeleton.timeline.period);
         let links = skeleton.links(base, [joint].into_iter());
-        let pose = |cycle: f64| vec![(skeleton.pose(&links, cycle)[links.size()] * rest(cycle).affine()).into()];
+        let pose = |cycle: f64| vec![(skeleton.pose(&links, None, cycle)[links.size()] * rest(cycle).affine()).into()];
         Ok(bake_over(period, skeleton.knots(&links), links.size(), &[budget], pose, self.job)?.remove(0))
     }
 
-    pub fn finish(mut self, history: &History, anchors: &Anchors, shapes: Vec<(JointId, Keyed)>) -> Result<Scene> {
-        let rig = self.skeleton.rig;
-        let marks: Vec<_> = rig.marks.iter().map(|mark| anchors.place(mark.joint, mark.rest)).collect();
-        let limbs =
-            anchors.limbs(shapes.iter().map(|shape| shape.0).chain(marks.iter().map(|mark| mark.0)), self.job)?;
-        let limb_of = |anchor: JointId| limbs.partition_point(|limb| limb.joint < anchor);
+    /// Adds a node for a perch, below that of its `anchor`.
+    fn add_perch(&mut self, parent: NodeId, anchor: JointId, perch: &Perch, tolerance: f64) -> Result<NodeId> {
+        let budget = Budget { tolerance, reach: self.size };
+        let channels = self.bake(anchor, perch.joint, budget, |cycle| self.skeleton.perch(perch, cycle))?;
+        Ok(self.add(parent, &channels))
+    }
 
-        let mut reaches = vec![0.05 * self.size; limbs.len()];
-        let points = shapes.iter().flat_map(|(anchor, keyed)| {
-            keyed
-                .keys
-                .values
-                .iter()
-                .map(|points| (*anchor, points.iter().map(|point| point.length()).fold(0.0, f32::max).into()))
+    pub fn finish(mut self, history: &History, anchors: &Anchors, Shapes { keyed, hangings }: Shapes) -> Result<Scene> {
+        let (rig, timeline) = (self.skeleton.rig, self.skeleton.timeline);
+        let marks: Vec<_> = rig.marks.iter().map(|mark| anchors.place(mark.joint, mark.rest)).collect();
+        let extents: Vec<f64> = keyed.iter().map(Keyed::reach).collect();
+        let loads = hangings.iter().map(|Hanging { shape, anchor, perch }| {
+            let offset = perch.as_ref().map(|perch| anchors.place(perch.joint, perch.frame).1.translation.length());
+            (*anchor, extents[*shape] + offset.unwrap_or(0.0))
         });
-        for (anchor, reach) in points.chain(marks.iter().map(|(anchor, place)| (*anchor, place.translation.length()))) {
-            reaches[limb_of(anchor)] = reaches[limb_of(anchor)].max(reach);
-        }
+        let loads = loads.chain(marks.iter().map(|(anchor, place)| (*anchor, place.translation.length())));
+        let limbs = anchors.limbs(loads.clone().map(|load| load.0), self.job)?;
+        let limb_of = |anchor: JointId| limbs.partition_point(|limb| limb.joint < anchor);
+        let mut reaches = vec![0.05 * self.size; limbs.len()];
+        loads.for_each(|(anchor, reach)| reaches[limb_of(anchor)] = reaches[limb_of(anchor)].max(reach));
         let nodes = self.add_limbs(&limbs, reaches)?;
 
         let modules = makers(&history.trail, |print| print.marks);
         for (((mark, (anchor, _)), module), name) in rig.marks.iter().zip(marks).zip(modules).zip(mark_names(rig)) {
-            let (course, budget) =
-                (Course::new(history, module), Budget { tolerance: 1e-5 * self.size, reach: self.size });
-            let rest = |cycle: f64| course.carry(mark.rest, self.skeleton.timeline, cycle);
-            let node = self.add(nodes[limb_of(anchor)], &self.bake(anchor, mark.joint, budget, rest)?);
+            let perch = Perch { joint: mark.joint, frame: mark.rest, course: Course::new(history, module) };
+            let node = self.add_perch(nodes[limb_of(anchor)], anchor, &perch, 1e-5 * self.size)?;
             self.scene.nodes[node].name = Some(name);
         }
 
+        let added: Vec<_> =
+            keyed.into_iter().map(|keyed| (keyed.first, keyed.tolerance, self.add_shape(keyed))).collect();
         let mut cohorts = BTreeMap::new();
-        for (anchor, keyed) in shapes {
-            let (limb, first, timeline) = (nodes[limb_of(anchor)], keyed.first, self.skeleton.timeline);
+        for Hanging { shape, anchor, perch } in hangings {
+            let (limb, (first, tolerance, shape)) = (nodes[limb_of(anchor)], added[shape]);
             let cohort = || self.add(limb, &unfolding(timeline, first));
             let node = if first == 0 { limb } else { *cohorts.entry((limb, first)).or_insert_with(cohort) };
-            let shape = self.shape(keyed);
-            self.show(node, shape);
+            let node = perch.map_or(Ok(node), |perch| self.add_perch(node, anchor, &perch, 0.1 * tolerance))?;
+            self.scene.nodes[node].shapes.push(shape);
         }
-        let places = history.stages.iter().flat_map(|stage| &stage.steps).flat_map(|step| step.pose.ends);
+        // An early stage may reach further than the last. Where nothing moves, rest space is the world.
         if rig.tildes.is_empty() {
+            let places = history.stages.iter().flat_map(|stage| &stage.steps).flat_map(|step| step.pose.ends);
             self.scene.bounds = self.scene.bounds.union(Bounds::of(places));
         }
-        self.scene.clocks = vec![Clock { period: self.skeleton.timeline.period }];
+        self.scene.clocks = vec![Clock { period: timeline.period }];
         Ok(self.scene)
     }
 
@@ -152,13 +152,14 @@ impl<'a> Stagehand<'a> {
         Ok(nodes)
     }
 
-    fn shape(&mut self, mut keyed: Keyed) -> Shape {
+    fn add_shape(&mut self, mut keyed: Keyed) -> ShapeId {
         keyed.thin(0.05 * keyed.tolerance);
         let Keyed { mut mesh, keys, tolerance, .. } = keyed;
         let decimals = decimals(grain(&mesh, (0.1 * tolerance).max(1e-4 * self.size)));
         mesh.points.clone_from(&keys.values[0]);
         let bend = (keys.values.len() > 1).then(|| Bend::Vertices(self.store.track(&mut self.scene.clocks, keys)));
-        Shape { mesh, decimals, bend }
+        self.scene.shapes.push(Shape { mesh, decimals, bend });
+        ShapeId::new(self.scene.shapes.len() - 1)
     }
 }
 

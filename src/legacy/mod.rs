@@ -12,8 +12,9 @@ use std::sync::Arc;
 use crate::diag::{Diagnostic, FileId, Result, Span};
 use crate::input::{Drawing, Generation, Options};
 use crate::job::Job;
+use crate::limits::Limit;
 use crate::rig::{Builder, Footprint};
-use rewrite::{Payload, Rules, Token};
+use rewrite::{Payload, Rules, Size, Token};
 use text::Piece;
 
 /// The most faults that one file is told of.
@@ -88,6 +89,10 @@ impl System {
         })
     }
 
+    fn modules(&self, word: &[Token]) -> usize {
+        word.iter().filter(|&&token| !matches!(self.rules.atom(token).payload, Payload::Partly(_))).count()
+    }
+
     /// Draws a string that was derived from this system.
     pub fn walk<'a>(&self, word: &[Token], notes: &mut Notes, job: &'a Job) -> Result<Builder<'a>> {
         match &self.format {
@@ -107,8 +112,13 @@ pub fn draw(name: &str, bytes: &[u8], options: &Options, job: &Job) -> Result<Dr
     let system = System::read(name, bytes, options, job)?;
     let word = system.derive(system.depth, job)?;
     let rig = system.walk(&word, &mut Notes::default(), job)?.finish()?;
-    let is_module = |token: &&Token| !matches!(system.rules.atom(**token).payload, Payload::Partly(_));
-    Ok(Drawing { rig, modules: word.iter().filter(is_module).count(), iterations: system.depth })
+    Ok(Drawing { rig, modules: system.modules(&word), iterations: system.depth })
+}
+
+/// The length of the derived string of the file `name`.
+pub fn count(name: &str, bytes: &[u8], options: &Options, job: &Job) -> Result<usize> {
+    let system = System::read(name, bytes, options, job)?;
+    Ok(system.modules(&system.derive(system.depth, job)?))
 }
 
 /// The derived string of the file `name`.
@@ -124,8 +134,8 @@ pub fn expand(name: &str, bytes: &[u8], options: &Options, job: &Job) -> Result<
             Payload::Mark(_) => string.extend([system.quote(atom.span), " "]),
             Payload::Partly(_) => {}
         }
-        // A tilde or a number can be as long as the file, and is counted as one module.
-        job.limits.check(crate::limits::Limit::Modules, string.len() as f64 / 16.0, "use fewer iterations")?;
+        // A tilde or a number is one module, but can be as long as the file.
+        job.limits.check(Limit::Modules, string.len() as f64 / 16.0, "use fewer iterations")?;
     }
     Ok(string)
 }
@@ -139,16 +149,22 @@ pub fn history(
     each: &mut dyn FnMut(Generation) -> Result<()>,
 ) -> Result<()> {
     let system = System::read(name, bytes, options, job)?;
-    let mut parents = Vec::new();
-    let counts = system.rules.sizes("").take((system.depth.ceil() as usize).saturating_add(1)).count();
-    for count in 0..counts {
-        let (depth, last) = (system.depth.min(count as f64), count + 1 == counts);
-        let word = system.derive(depth, job)?;
+    job.limits.check(Limit::Iterations, system.depth, "use fewer")?;
+    let steps = if is_fractint(name) { "fd" } else { "FZ" };
+    let sizes: Vec<Size> = system.rules.sizes(steps).take(system.depth.ceil() as usize + 1).collect();
+    let advice = "growth counts every iteration: use fewer";
+    job.limits.check(Limit::Modules, sizes.iter().map(|size| size.modules).sum(), advice)?;
+    job.limits.check(Limit::Segments, sizes.iter().map(|size| size.counted).sum(), advice)?;
+
+    let (mut word, mut parents) = (system.derive(0.0, job)?, Vec::new());
+    for count in 0..sizes.len() {
+        if count > 0 {
+            (word, parents) = system.rules.step(&word, count as f64 > system.depth);
+        }
         let mut notes = Notes { trail: Some(Vec::with_capacity(word.len() + 1)), ..Notes::default() };
         let builder = system.walk(&word, &mut notes, job)?;
-        let rig = if last { builder.finish()? } else { builder.unfinished() };
-        each(Generation { rig, trail: notes.trail.unwrap_or_default(), parents })?;
-        parents = if !last { system.rules.parents(&word, depth + 1.0 > system.depth) } else { vec![] };
+        let rig = if count + 1 == sizes.len() { builder.finish()? } else { builder.unfinished() };
+        each(Generation { rig, trail: notes.trail.unwrap_or_default(), parents: std::mem::take(&mut parents) })?;
     }
     Ok(())
 }

@@ -48,6 +48,15 @@ pub struct Token {
     pub seed: u32,
 }
 
+/// The start and the end of a partly grown successor.
+const PARTLY: [Token; 2] = [Token { atom: 0, seed: 0 }, Token { atom: 1, seed: 0 }];
+
+impl Token {
+    fn new(atom: usize, parent_seed: u32) -> Self {
+        Self { atom: atom as u32, seed: mix(parent_seed, atom as u32) }
+    }
+}
+
 /// An axiom and its rules.
 pub struct Rules {
     /// The two ends of a partly grown successor, then the axiom, then each successor.
@@ -166,19 +175,19 @@ impl Rules {
         let mut visits = 0_u32;
         while let Some((atoms, parent, partly)) = stack.last_mut() {
             let Some(index) = atoms.next() else {
-                word.extend(partly.then_some(Token { atom: 1, seed: 0 }));
+                word.extend(partly.then_some(PARTLY[1]));
                 stack.pop();
                 continue;
             };
-            let seed = mix(*parent, index as u32);
+            let token = Token::new(index, *parent);
             match self.rule_of[index].filter(|_| stack.len() <= iterations) {
                 Some(rule) => {
                     let (head, successor) = &self.rules[rule as usize];
                     let partly = stack.len() as f64 > depth && grows_partly(*head);
-                    word.extend(partly.then_some(Token { atom: 0, seed: 0 }));
-                    stack.push((successor.clone(), seed, partly));
+                    word.extend(partly.then_some(PARTLY[0]));
+                    stack.push((successor.clone(), token.seed, partly));
                 }
-                None => word.push(Token { atom: index as u32, seed }),
+                None => word.push(token),
             }
             visits = visits.wrapping_add(1);
             if visits.is_multiple_of(1 << 18) {
@@ -188,15 +197,21 @@ impl Rules {
         Ok(word)
     }
 
-    /// For each module of the iteration after `word`, the index in `word` of the one that it comes from.
-    pub fn parents(&self, word: &[Token], partly: bool) -> Vec<u32> {
-        let children = |token: &Token| {
-            self.rule_of[token.atom as usize].map_or(1, |rule| {
-                let (head, successor) = &self.rules[rule as usize];
-                successor.len() + if partly && grows_partly(*head) { 2 } else { 0 }
-            })
-        };
-        word.iter().zip(0..).flat_map(|(token, index)| std::iter::repeat_n(index, children(token))).collect()
+    /// The iteration after `word`, and for each of its modules the index in `word` of the one that it comes from.
+    pub fn step(&self, word: &[Token], partly: bool) -> (Vec<Token>, Vec<u32>) {
+        let (mut next, mut parents) = (Vec::new(), Vec::new());
+        for (&token, parent) in word.iter().zip(0..) {
+            match self.rule_of[token.atom as usize].map(|rule| &self.rules[rule as usize]) {
+                Some((head, successor)) => {
+                    let [start, end] = PARTLY.map(|end| (partly && grows_partly(*head)).then_some(end));
+                    let tokens = successor.clone().map(|atom| Token::new(atom, token.seed));
+                    next.extend(start.into_iter().chain(tokens).chain(end));
+                }
+                None => next.push(token),
+            }
+            parents.resize(next.len(), parent);
+        }
+        (next, parents)
     }
 }
 

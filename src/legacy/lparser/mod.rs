@@ -14,8 +14,10 @@ use crate::rig::{Color, Object};
 /// The symbols that read a number in parentheses.
 pub const TAKES_ARGUMENT: &str = "+-&^<>FZfzg'\":;!?c~t";
 
-/// The other symbols that the turtle knows.
-pub const TAKES_NONE: &str = "|%$[]{}.";
+/// Whether the turtle acts on a symbol.
+pub fn is_command(symbol: char) -> bool {
+    TAKES_ARGUMENT.contains(symbol) || "|%$[]{}.".contains(symbol)
+}
 
 /// The colour that the turtle starts with.
 pub const FIRST_COLOR: i64 = 2;

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{TAKES_ARGUMENT, TAKES_NONE};
+use super::is_command;
 use crate::diag::{Diagnostic, Result};
 use crate::job::Job;
 use crate::legacy::MOST_FAULTS;
@@ -78,7 +78,7 @@ impl<'a> Lexer<'a> {
         if self.heads.contains(&'@') || !name.first()?.is_ascii_alphabetic() {
             return None;
         }
-        let is_symbol = |letter| self.heads.contains(&letter) || [TAKES_ARGUMENT, TAKES_NONE].concat().contains(letter);
+        let is_symbol = |letter| self.heads.contains(&letter) || is_command(letter);
         if !self.animated && name.text.chars().all(is_symbol) {
             let hint = "for a mark, use a name with a letter that is not a symbol";
             self.warn(format!("{} is read as symbols, not as the name of a mark", name.quoted()), name, hint);
