@@ -24,6 +24,11 @@ pub fn expand(name: &str, bytes: &[u8], options: &Options, job: &Job) -> Result<
     derive::text(&grammar::read(name, bytes, options, job)?, job)
 }
 
+/// The number of modules in the derived string of the file `name`. The string is derived in full.
+pub fn count(name: &str, bytes: &[u8], options: &Options, job: &Job) -> Result<usize> {
+    Ok(derive::derive(&grammar::read(name, bytes, options, job)?, Purpose::Text, job)?.len())
+}
+
 /// Draws the axiom of the file `name`, and then each iteration up to the first that changes nothing.
 /// The last rig is that of [`draw`].
 pub fn history(

@@ -94,14 +94,14 @@ impl<'a> Context<'a> {
 
     /// The arguments of the module `index`, if there is one and it is of this class.
     fn arguments(&self, index: usize, class: u32) -> Option<&[f64]> {
-        let site = &self.grammar.sites[*self.word.sites.get(index)? as usize];
+        let site = (index < self.word.len()).then(|| self.word.site(index, self.grammar))?;
         let start = self.values.get(index).map_or(0, |&start| start as usize);
         (site.class == class).then(|| &self.word.values[start..start + self.grammar.class(site).arity])
     }
 
     /// A module's action, and whether context looks past it.
     fn kind(&self, index: usize) -> (Action, bool) {
-        let site = &self.grammar.sites[self.word.sites[index] as usize];
+        let site = self.word.site(index, self.grammar);
         (site.action, self.grammar.class(site).ignored)
     }
 

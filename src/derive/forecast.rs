@@ -30,6 +30,8 @@ pub struct Sizes<'a> {
     noted: usize,
     /// The last iteration within the limit on modules, if all before it are too, and the last that can be drawn.
     fits: [Option<usize>; 2],
+    /// The modules in the last two strings.
+    last: [f64; 2],
 }
 
 /// Whether the rig counts a module against its limit on segments.
@@ -84,7 +86,7 @@ fn next_counts(grammar: &Grammar, counts: &[f64]) -> Vec<f64> {
 
 impl<'a> Sizes<'a> {
     pub fn new(grammar: &'a Grammar, purpose: Purpose, job: &'a Job) -> Self {
-        Self { grammar, job, is_drawn: purpose != Purpose::Text, noted: 0, fits: [None; 2] }
+        Self { grammar, job, is_drawn: purpose != Purpose::Text, noted: 0, fits: [None; 2], last: [0.0; 2] }
     }
 
     /// Notes the next string. The final one is refused if there is too much in it to draw.
@@ -96,15 +98,31 @@ impl<'a> Sizes<'a> {
         if is_final { self.check_drawn(drawn as f64) } else { Ok(()) }
     }
 
-    /// The error for a string of `before` modules that was on its way to `estimate` in the rule at `span`.
-    pub fn overflow(&self, before: usize, estimate: f64, span: Option<Span>) -> Diagnostic {
-        let (rate, wanted) = (estimate / before as f64, self.grammar.settings.iterations);
-        let sizes = std::iter::successors(Some((estimate, self.noted)), |&(size, iteration)| {
-            (self.noted > 0 && iteration < wanted && size < HUGE).then_some((size * rate, iteration + 1))
-        });
-        let (size, iteration) = sizes.last().unwrap_or_default();
+    /// The error for a next string that was on its way to `estimate` modules in the rule at `span`.
+    pub fn overflow(&self, estimate: f64, span: Option<Span>) -> Diagnostic {
+        let (size, iteration) = self.project(estimate);
         let fault = self.refusal(Limit::Modules, size, iteration, " at this rate");
-        Diagnostic { span: fault.span.filter(|_| self.noted > 0).or(span), ..fault }
+        Diagnostic { span: fault.span.or(span), ..fault }
+    }
+
+    /// The error for `work` past its limit in the rule at `span`. A string that multiplies is blamed for its size.
+    pub fn exhausted(&self, work: f64, span: Option<Span>) -> Diagnostic {
+        let [before, last] = self.last;
+        let next = last * last / before;
+        if before > 0.0 && last > 1.1 * before && !self.is_within(Limit::Modules, self.project(next).0) {
+            return self.overflow(next, span);
+        }
+        let fault = self.refusal(Limit::Work, work, self.noted, "");
+        Diagnostic { span: fault.span.or(span), ..fault }
+    }
+
+    /// The final size and its iteration, if the string goes on growing as it does on its way to `next` modules.
+    fn project(&self, next: f64) -> (f64, usize) {
+        let (rate, wanted) = (next / self.last[1], self.grammar.settings.iterations);
+        let sizes = std::iter::successors(Some((next, self.noted)), |&(size, iteration)| {
+            (self.noted > 0 && iteration < wanted && size * rate < HUGE).then_some((size * rate, iteration + 1))
+        });
+        sizes.last().unwrap_or_default()
     }
 
     fn add(&mut self, modules: f64, drawn: f64) {
@@ -115,6 +133,7 @@ impl<'a> Sizes<'a> {
             }
         }
         self.noted += 1;
+        self.last = [self.last[1], modules];
     }
 
     fn is_within(&self, limit: Limit, amount: f64) -> bool {

@@ -3,6 +3,7 @@
 mod context;
 mod forecast;
 mod rewrite;
+mod sites;
 mod spell;
 mod unfold;
 mod word;
@@ -46,7 +47,7 @@ impl<'a> Derivation<'a> {
     pub fn new(grammar: &'a Grammar, purpose: Purpose, job: &'a Job) -> Result<Self> {
         forecast::forecast(grammar, purpose, job)?;
         let (rewriter, sizes) = (Rewriter::new(grammar, purpose, job), Sizes::new(grammar, purpose, job));
-        let mut derivation = Self { rewriter, word: Word::default(), iteration: 0, sizes, is_fixed: false };
+        let mut derivation = Self { rewriter, word: Word::new(grammar), iteration: 0, sizes, is_fixed: false };
         let axiom = derivation.rewriter.start();
         derivation.accept(axiom)?;
         Ok(derivation)
@@ -76,14 +77,15 @@ impl<'a> Derivation<'a> {
 
     fn accept(&mut self, next: Result<Word, Stop>) -> Result<()> {
         let next = next.map_err(|stop| match stop {
-            Stop::Overflow { estimate, span } => self.sizes.overflow(self.word.len(), estimate, span),
+            Stop::Overflow { estimate, span } => self.sizes.overflow(estimate, span),
+            Stop::Exhausted { work, span } => self.sizes.exhausted(work, span),
             Stop::Fault(fault) if self.iteration == 0 || fault.span.is_none() => *fault,
             Stop::Fault(fault) => {
                 Diagnostic { message: format!("{} in iteration {}", fault.message, self.iteration), ..*fault }
             }
         })?;
         self.is_fixed = self.iteration > 0 && !self.rewriter.is_stochastic && next.same_as(&self.word);
-        self.word = next;
+        self.rewriter.recycle(std::mem::replace(&mut self.word, next));
         Ok(self.sizes.note(&self.word, self.is_done())?)
     }
 }

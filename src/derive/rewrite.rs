@@ -27,6 +27,11 @@ pub enum Stop {
         estimate: f64,
         span: Option<Span>,
     },
+    /// The work passed its limit in the rule at `span`.
+    Exhausted {
+        work: f64,
+        span: Option<Span>,
+    },
 }
 
 impl From<Box<Diagnostic>> for Stop {
@@ -72,6 +77,8 @@ pub struct Rewriter<'a> {
     pub job: &'a Job,
     pub is_stochastic: bool,
     briefs: Vec<Brief<'a>>,
+    /// For each site, the sites that it always becomes, where nothing else has to be worked out or kept.
+    table: Vec<Option<Range<u32>>>,
     needs: Needs,
     keeps_keys: bool,
     keeps_parents: bool,
@@ -87,6 +94,14 @@ pub struct Rewriter<'a> {
     next_check: u64,
 }
 
+/// The sites that a site with no values always becomes, if they have no values either.
+fn outcome(grammar: &Grammar, index: u32) -> Option<Range<u32>> {
+    let site = Some(&grammar.sites[index as usize]).filter(|site| site.args.is_empty())?;
+    let Some(rule) = grammar.class(site).steps.first() else { return Some(index..index + 1) };
+    let Successor { sites, args, settled } = &rule.successor;
+    (rule.is_certain() && args.is_empty() && *settled).then(|| sites.clone())
+}
+
 impl<'a> Rewriter<'a> {
     pub fn new(grammar: &'a Grammar, purpose: Purpose, job: &'a Job) -> Self {
         let briefs = grammar.sites.iter().map(|site| {
@@ -95,18 +110,23 @@ impl<'a> Rewriter<'a> {
         });
         let has = |action| grammar.sites.iter().any(|site| site.action == action);
         let is_stochastic = grammar.is_stochastic();
+        let keeps_keys = is_stochastic || has(Action::Tilde) || has(Action::Jitter);
+        let keeps_parents = purpose == Purpose::Growth;
+        let table = (0..grammar.sites.len() as u32)
+            .map(|site| outcome(grammar, site).filter(|_| !keeps_keys && !keeps_parents));
         Self {
             grammar,
             job,
             is_stochastic,
             briefs: briefs.collect(),
             needs: Needs::of(grammar),
-            keeps_keys: is_stochastic || has(Action::Tilde) || has(Action::Jitter),
-            keeps_parents: purpose == Purpose::Growth,
+            table: table.collect(),
+            keeps_keys,
+            keeps_parents,
             has_cuts: has(Action::Cut),
             // Modules and their values are indexed in 32 bits.
             most_modules: job.limits.get(Limit::Modules).min(1 << 30) as usize,
-            out: Word::default(),
+            out: Word::new(grammar),
             params: Vec::new(),
             frames: Vec::new(),
             drawn: Vec::new(),
@@ -124,9 +144,14 @@ impl<'a> Rewriter<'a> {
     /// The word after `word`.
     pub fn rewrite(&mut self, word: &Word, iteration: usize) -> Result<Word, Stop> {
         let context = Context::new(self.grammar, word, self.needs);
-        let mut rest = word.values.as_slice();
-        for (index, &site) in word.sites.iter().enumerate() {
-            let (brief, key, values) = (self.briefs[site as usize], word.key(index), rest);
+        let (mut rest, mut index) = (word.values.as_slice(), 0);
+        loop {
+            index = self.out.sites.substitute(&word.sites, index, &self.table, self.most_modules);
+            if index == word.len() {
+                return self.finish();
+            }
+            let site = word.sites.get(index);
+            let (brief, key, values) = (self.briefs[site], word.key(index), rest);
             rest = &rest[brief.values as usize..];
             let mut rule = None;
             if !brief.steps.is_empty() {
@@ -148,8 +173,8 @@ impl<'a> Rewriter<'a> {
             if self.keeps_parents {
                 self.out.parents.resize(self.out.len(), index as u32);
             }
+            index += 1;
         }
-        self.finish()
     }
 
     fn finish(&mut self) -> Result<Word, Stop> {
@@ -160,11 +185,17 @@ impl<'a> Rewriter<'a> {
         if self.has_cuts {
             self.out.cut(self.grammar);
         }
-        Ok(std::mem::take(&mut self.out))
+        Ok(std::mem::replace(&mut self.out, Word::new(self.grammar)))
+    }
+
+    /// Takes a word that is done with, to write the next in. Fresh memory costs more than the rewriting does.
+    pub fn recycle(&mut self, mut word: Word) {
+        word.truncate(0, 0);
+        self.out = word;
     }
 
     #[inline]
-    fn push(&mut self, site: u32, values: &[f64], key: u64) {
+    fn push(&mut self, site: usize, values: &[f64], key: u64) {
         self.out.sites.push(site);
         // A loop beats a call to copy one or two values.
         values.iter().for_each(|&value| self.out.values.push(value));
@@ -267,7 +298,7 @@ impl<'a> Rewriter<'a> {
             let class = grammar.class(site);
             let subject = Subject { args: &values[..class.arity], key, luck: key, place: None };
             let Some(rule) = self.choose(&class.instants, subject)? else {
-                self.push(index, &values, key);
+                self.push(index as usize, &values, key);
                 continue;
             };
             self.work += INSTANT_COST;
@@ -307,7 +338,10 @@ impl<'a> Rewriter<'a> {
     fn check_work(&mut self, span: Option<Span>) -> Result<(), Stop> {
         self.next_check = self.work + CHECK_EVERY;
         self.job.proceed()?;
-        let checked = self.job.limits.check(Limit::Work, self.work as f64, "use fewer iterations, or less recursion");
-        Ok(checked.map_err(|fault| Diagnostic { span, ..fault })?)
+        if self.work > self.job.limits.get(Limit::Work) {
+            Err(Stop::Exhausted { work: self.work as f64, span })
+        } else {
+            Ok(())
+        }
     }
 }

@@ -6,9 +6,10 @@ use std::ops::Range;
 use super::word::{Module, Word};
 use crate::diag::Result;
 use crate::expr::{Env, Value, write_number};
-use crate::grammar::{Detail, Grammar, MarkSite, TildeArg, TildeSite, write_color};
+use crate::grammar::{Detail, Grammar, MarkSite, Site, TildeArg, TildeSite, write_color};
 use crate::job::Job;
 use crate::limits::Limit;
+use crate::vocabulary::choices;
 
 /// Text past this many bytes counts as another module, so that the limit bounds memory.
 const BYTES_PER_MODULE: usize = 16;
@@ -22,17 +23,16 @@ struct Speller<'a> {
 
 /// The modules in a row, with a space only where a name would run into its neighbour.
 pub fn spell(grammar: &Grammar, word: &Word, job: &Job) -> Result<String> {
-    let out = String::with_capacity(word.len() + 16 * word.values.len() + 1);
+    let out = String::with_capacity(word.len() + 16 * word.values.len());
     let mut speller = Speller { grammar, out, recent: std::array::from_fn(|_| (f64::NAN.to_bits(), 0..0)) };
-    let (mut after_name, mut next_check) = (false, 0);
-    for module in word.modules(grammar) {
-        match grammar.class(module.site).symbol.as_bytes() {
-            &[symbol] if !after_name && module.values.is_empty() && module.site.detail.is_none() => {
-                speller.out.push(char::from(symbol & 0x7f));
-                continue;
-            }
-            _ => after_name = speller.module(module, after_name)?,
+    let letters: Vec<_> = grammar.sites.iter().map(|site| letter(grammar, site)).collect();
+    let (mut rest, mut after_name, mut next_check) = (word.values.as_slice(), false, 0);
+    for index in 0..word.len() {
+        if let Some(letter) = letters[word.sites.get(index)].filter(|_| !after_name) {
+            speller.out.push(letter);
+            continue;
         }
+        after_name = speller.module(word.module(index, grammar, &mut rest), after_name)?;
         if speller.out.len() >= next_check {
             next_check = speller.out.len() + (1 << 20);
             job.proceed()?;
@@ -41,6 +41,11 @@ pub fn spell(grammar: &Grammar, word: &Word, job: &Job) -> Result<String> {
         }
     }
     Ok(speller.out)
+}
+
+/// The one character that a site is written as, if it is no more than that.
+pub fn letter(grammar: &Grammar, site: &Site) -> Option<char> {
+    grammar.class(site).symbol.parse().ok().filter(|_| site.args.is_empty() && site.detail.is_none())
 }
 
 impl Speller<'_> {
@@ -85,7 +90,10 @@ impl Speller<'_> {
             self.out.extend(if in_order { [",", "", ""] } else { [",", param.name, "="] });
             // Writing to a string cannot fail.
             let _ = match arg {
-                TildeArg::Value(expr) => Ok(self.value(expr.value(env).map_err(|fault| *fault)?)),
+                TildeArg::Value(expr) => {
+                    self.value(expr.value(env).map_err(|fault| *fault)?);
+                    continue;
+                }
                 TildeArg::Mark(mark) => write!(self.out, "{}", mark.bind(env, names)?),
                 TildeArg::Formula(expr, marks) => write!(self.out, "{}", MarkSite::formula(expr, marks, env, names)?),
             };
@@ -108,8 +116,7 @@ impl Speller<'_> {
             Value::Color(color) => write_color(&mut self.out, color),
             Value::Name(index) => {
                 let name = &self.grammar.names[index as usize];
-                self.out
-                    .extend([if crate::vocabulary::choices().any(|word| word == &**name) { "" } else { "@" }, name]);
+                self.out.extend([if choices().any(|word| word == &**name) { "" } else { "@" }, name]);
             }
         }
     }

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::spell::letter;
 use crate::grammar::{Grammar, Site};
 
 /// A symbol whose successor is partly written.
@@ -18,14 +19,12 @@ struct Frame<'a> {
 
 /// Whether each module is one bare character. The grammar's growth must also be one that can be foretold.
 pub fn applies(grammar: &Grammar) -> bool {
-    let is_bare = |site: &Site| site.args.is_empty() && site.detail.is_none();
-    grammar.sites.iter().all(|site| is_bare(site) && grammar.class(site).symbol.chars().count() == 1)
+    grammar.sites.iter().all(|site| letter(grammar, site).is_some())
 }
 
 /// The final string, which has this many `modules`.
 pub fn unfold(grammar: &Grammar, modules: usize) -> String {
-    // The spare byte is for a caller's newline.
-    let mut out = String::with_capacity(modules + 1);
+    let mut out = String::with_capacity(modules);
     let mut written = FxHashMap::<_, Range<usize>>::default();
     let axiom = grammar.sites_of(&grammar.axiom).iter();
     let mut frames = vec![Frame { rest: axiom, key: (u32::MAX, grammar.settings.iterations), start: 0 }];

@@ -1,13 +1,14 @@
 //! A derived string.
 
+use super::sites::Sites;
 use crate::grammar::{Grammar, Site};
 use crate::vocabulary::Action;
 
-/// A string of modules, as parallel arrays: four bytes for a module and eight for each of its values.
-#[derive(Clone, Debug, Default)]
+/// A string of modules, as parallel arrays: mostly one byte for a module, and eight for each of its values.
+#[derive(Clone, Debug)]
 pub struct Word {
     /// For each module, an index into [`Grammar::sites`].
-    pub(super) sites: Vec<u32>,
+    pub(super) sites: Sites,
     /// The packed values of all modules, in order.
     pub(super) values: Vec<f64>,
     /// For each module, a hash of the seed and its line of descent. Empty if nothing in the grammar is left to chance.
@@ -26,12 +27,17 @@ pub struct Module<'a> {
 }
 
 impl Word {
+    pub(super) fn new(grammar: &Grammar) -> Self {
+        Self { sites: Sites::new(grammar.sites.len()), values: Vec::new(), keys: Vec::new(), parents: Vec::new() }
+    }
+
+    #[inline]
     pub fn len(&self) -> usize {
         self.sites.len()
     }
 
     pub fn is_empty(&self) -> bool {
-        self.sites.is_empty()
+        self.len() == 0
     }
 
     pub fn parents(&self) -> &[u32] {
@@ -40,14 +46,24 @@ impl Word {
 
     pub fn modules<'a>(&'a self, grammar: &'a Grammar) -> impl Iterator<Item = Module<'a>> {
         let mut rest = self.values.as_slice();
-        self.sites.iter().enumerate().map(move |(index, &site)| {
-            let site = &grammar.sites[site as usize];
-            let values;
-            (values, rest) = rest.split_at(site.args.len());
-            Module { site, values, key: self.key(index) }
-        })
+        (0..self.len()).map(move |index| self.module(index, grammar, &mut rest))
     }
 
+    /// The module `index`, whose values are taken from the front of `rest`.
+    #[inline]
+    pub(super) fn module<'a>(&self, index: usize, grammar: &'a Grammar, rest: &mut &'a [f64]) -> Module<'a> {
+        let site = self.site(index, grammar);
+        let values;
+        (values, *rest) = rest.split_at(site.args.len());
+        Module { site, values, key: self.key(index) }
+    }
+
+    #[inline]
+    pub(super) fn site<'a>(&self, index: usize, grammar: &'a Grammar) -> &'a Site {
+        &grammar.sites[self.sites.get(index)]
+    }
+
+    #[inline]
     pub(super) fn key(&self, index: usize) -> u64 {
         self.keys.get(index).copied().unwrap_or(0)
     }
@@ -63,7 +79,7 @@ impl Word {
         let mut cutting = None;
         let (mut kept, mut read, mut written) = (0, 0, 0);
         for index in 0..self.len() {
-            let site = &grammar.sites[self.sites[index] as usize];
+            let site = self.site(index, grammar);
             cutting = match (cutting, site.action) {
                 (None, Action::Cut) => Some(0usize),
                 (Some(depth), Action::Open) => Some(depth + 1),
@@ -75,16 +91,21 @@ impl Word {
             if cutting.is_none() {
                 self.values.copy_within(values, written);
                 written += site.args.len();
-                move_down(&mut self.sites, index, kept);
+                self.sites.set(kept, self.sites.get(index));
                 move_down(&mut self.keys, index, kept);
                 move_down(&mut self.parents, index, kept);
                 kept += 1;
             }
         }
-        self.sites.truncate(kept);
-        self.values.truncate(written);
-        self.keys.truncate(kept);
-        self.parents.truncate(kept);
+        self.truncate(kept, written);
+    }
+
+    /// Keeps the first `modules`, which have this many `values`.
+    pub(super) fn truncate(&mut self, modules: usize, values: usize) {
+        self.sites.truncate(modules);
+        self.values.truncate(values);
+        self.keys.truncate(modules);
+        self.parents.truncate(modules);
     }
 }
 

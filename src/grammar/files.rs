@@ -88,6 +88,9 @@ impl Loader<'_> {
 
 /// The names on a text's `include:` lines.
 fn includes(text: &Text) -> Vec<(&str, Span)> {
+    if !text.plain.to_ascii_lowercase().contains("include") {
+        return Vec::new();
+    }
     let lines = statements(&text.plain).into_iter().filter_map(|statement| match statement {
         Ok(Statement::Setting(line)) if line.keyword.key == Key::Include => Some(line.value),
         _ => None,

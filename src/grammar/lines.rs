@@ -4,7 +4,8 @@ use nom::Parser;
 use nom::branch::alt;
 
 use super::head::{Parts, split_rule, without_label};
-use super::syntax::{Slip, name, number, string, token, until};
+use super::reader::MOST_FAULTS;
+use super::syntax::{Slip, name, number, opens_string, string, token, until};
 use crate::diag::{Diagnostic, nearest};
 use crate::vocabulary::{Key, Keyword, SETTINGS, setting};
 
@@ -58,7 +59,9 @@ pub fn opening(line: &str) -> Option<(Opening, &str)> {
     }
     if let Ok((rest, _)) = token("#ignore").parse(line) {
         let rest = rest.trim_start();
-        let bare = rest.starts_with(['+', '-', '&', '^', '/', '\\']).then_some(rest);
+        // With no colon, only a list of symbols is not a comment.
+        let is_symbols = |word: &str| word.len() == 1 || word.starts_with(['+', '-', '&', '^', '/', '\\']);
+        let bare = Some(rest).filter(|rest| rest.split_whitespace().all(is_symbols));
         return Some((Opening::Setting(setting("ignore")?), rest.strip_prefix(':').or(bare)?));
     }
     let (rest, word) = name(line).ok()?;
@@ -87,7 +90,7 @@ fn depths(text: &str, mut depth: isize) -> impl Iterator<Item = (usize, char, is
     std::iter::from_fn(move || {
         let (here, rest) = (at, &text[at..]);
         let character = rest.chars().next()?;
-        let quoted = if character == '"' && depth > 0 { string(rest).ok() } else { None };
+        let quoted = if depth > 0 && opens_string(text, here) { string(rest).ok() } else { None };
         at += quoted.map_or(character.len_utf8(), |(_, inside)| inside.len() + 2);
         let around = depth - isize::from(character == ')');
         depth = (around + isize::from(character == '(')).max(0);
@@ -171,11 +174,9 @@ fn cut(text: &str) -> Vec<&str> {
 /// Every statement of a text, or what is wrong with it.
 pub fn statements(text: &str) -> Vec<Result<Statement<'_>, Slip<'_>>> {
     let mut found = Vec::new();
-    for line in cut(text) {
-        if let Err(slip) = classify(line, &mut found) {
-            found.push(Err(slip));
-        }
-    }
+    let faults = cut(text).into_iter().filter_map(|line| classify(line, &mut found).err());
+    let faults: Vec<_> = faults.take(MOST_FAULTS).map(Err).collect();
+    found.extend(faults);
     found
 }
 
@@ -188,7 +189,8 @@ fn classify<'a>(line: &'a str, found: &mut Vec<Result<Statement<'a>, Slip<'a>>>)
         }
         Some((Opening::Setting(_), _)) => {
             let mut rest = Some(line);
-            while let Some((line, (Opening::Setting(keyword), value))) = rest.zip(rest.and_then(opening)) {
+            for _ in SETTINGS {
+                let Some((line, (Opening::Setting(keyword), value))) = rest.zip(rest.and_then(opening)) else { break };
                 rest = next_setting(value).filter(|_| matches!(keyword.key, Key::Iterations | Key::Angle));
                 let (label, value) = (until(line, value), rest.map_or(value, |rest| until(value, rest)));
                 let value = if rest.is_some() { value.trim().trim_end_matches([',', ' ']) } else { value.trim() };

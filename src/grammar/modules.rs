@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::lines::check_parentheses;
+use super::lines::{check_parentheses, outside};
 use super::reader::Reader;
 use super::scope::{Scope, Use};
 use super::syntax::{Argument, Slip, is_name_character, name, settle, until};
@@ -85,7 +85,7 @@ impl<'a> Reader<'a> {
     fn module(&self, input: &'a str) -> (&'a str, std::result::Result<Module<'a>, Slip<'a>>) {
         let (symbol, rest) = self.spelling.next_symbol(input).unwrap_or((input, &input[input.len()..]));
         let past_parentheses = |rest: &'a str| {
-            let close = super::lines::outside(rest).find(|&(_, character)| character == ')');
+            let close = outside(rest).find(|&(_, character)| character == ')');
             &rest[close.map_or(rest.len(), |(at, _)| at + 1)..]
         };
         match symbol {
@@ -168,6 +168,13 @@ impl<'a> Scope<'_, 'a> {
             && let Some(tilde) = self.tilde(&module.args, span)?
         {
             return Ok((params(true), Some(Detail::Tilde(tilde))));
+        }
+        if action == Action::Jitter && module.args.is_empty() && !is_rewritten {
+            let doubt =
+                Diagnostic::warning("this `~` has no argument, so it turns at random by up to the angle").at(span);
+            self.globals
+                .warnings
+                .push(doubt.hint("write `~(20)` or `~(verb, …)`; for the book's `~L`, give `L` a rule that draws it"));
         }
         if action == Action::Color {
             return self.finish(&module.args);

@@ -181,7 +181,7 @@ impl<'a> Reader<'a> {
         let has_rules = !self.files[0].rules.is_empty();
         let written = self.line(Key::Axiom).map(|line| line.value);
         let axiom = written.or_else(|| bare.pop_if(|_| has_rules));
-        bare.into_iter().for_each(|line| self.fault(stray(text, line)));
+        bare.into_iter().take(MOST_FAULTS).for_each(|line| self.fault(stray(text, line)));
         match axiom {
             Some(axiom) => self.grammar.axiom = self.successor(Place { file: 0, params: &[] }, axiom),
             None if self.faults.is_empty() => {

@@ -14,6 +14,9 @@ use crate::vocabulary::{self, FUNCTIONS, Function, Method, choices};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
+/// A formula is worked out at every sample of a motion or a terrain, so its size is bounded.
+const MOST_TERMS: usize = 1000;
+
 /// What every expression of a grammar can see.
 #[derive(Default)]
 pub struct Globals<'a> {
@@ -85,6 +88,16 @@ impl<'s, 'a> Scope<'s, 'a> {
             Form::Call(name, args) => self.call(name, args, purpose, span)?,
         };
         Ok(folded(Expr { node, span }))
+    }
+
+    /// An expression that is kept, to be worked out at many moments or places.
+    pub fn formula(&mut self, syntax: &Syntax<'a>, purpose: Use) -> Result<Arc<Expr>> {
+        let expr = self.resolve(syntax, purpose)?;
+        if expr.nodes().nth(MOST_TERMS).is_some() {
+            let fault = Diagnostic::error(format!("a formula has at most {MOST_TERMS} terms")).at(expr.span);
+            return Err(fault.hint("work out its constant parts with `let`, or share it among several tildes"));
+        }
+        Ok(Arc::new(expr))
     }
 
     /// The packed value of an expression that stands outside any rule.

@@ -1,7 +1,5 @@
 //! Reads the lines that begin with a keyword.
 
-use std::sync::Arc;
-
 use super::color::{Rgba, color_of};
 use super::lines::{Line, check_parentheses};
 use super::reader::Reader;
@@ -121,8 +119,8 @@ impl<'a> Reader<'a> {
             }
             Key::Ground => {
                 let [height] = self.exactly(line)?;
-                let expr = self.setting_scope(line.keyword.name).resolve(&height, Use::Ground)?;
-                let formula = Formula::new(Arc::new(expr), &Env::new(&[], self.globals.seed), Vec::new());
+                let expr = self.setting_scope(line.keyword.name).formula(&height, Use::Ground)?;
+                let formula = Formula::new(expr, &Env::new(&[], self.globals.seed), Vec::new());
                 self.grammar.settings.ground = Some(formula);
             }
             Key::Skin => self.grammar.settings.rigid = line.is_other_choice(text)?,

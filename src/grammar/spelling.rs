@@ -7,8 +7,8 @@ use crate::builtin;
 use crate::diag::{Diagnostic, nearest};
 use crate::vocabulary::{self, Action, Dialect};
 
-/// Each word that is checked is compared with every name, so only this many are.
-const MOST_CHECKS: usize = 100;
+/// Each word that is checked is compared with every name, and checking stops after this many comparisons.
+const MOST_COMPARISONS: usize = 50_000;
 
 /// The symbols that some rule rewrites.
 #[derive(Default)]
@@ -47,7 +47,8 @@ impl<'a> Spelling<'a> {
 
     /// A warning about a run of letters, if it seems meant as one name and is read as several modules.
     pub fn doubt(&mut self, word: &'a str) -> Option<Diagnostic> {
-        if word.len() < 2 || self.knows(word) || self.checked.len() >= MOST_CHECKS {
+        let compared = self.checked.len() * self.symbols.len().max(100);
+        if word.len() < 2 || self.knows(word) || compared >= MOST_COMPARISONS {
             return None;
         }
         let pieces = std::iter::successors(self.next_symbol(word), |(_, rest)| self.next_symbol(rest));

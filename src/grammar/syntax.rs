@@ -1,7 +1,7 @@
 //! The nom parsers of names, numbers, expressions and lists of arguments.
 
 use nom::branch::alt;
-use nom::bytes::complete::{tag, tag_no_case, take_while};
+use nom::bytes::complete::{tag_no_case, take_while};
 use nom::character::complete::{anychar, char, digit1, multispace0, none_of, one_of, satisfy};
 use nom::combinator::{not, opt, recognize};
 use nom::error::{ErrorKind, ParseError};
@@ -149,6 +149,11 @@ pub fn string(input: &str) -> Parsed<'_, &str> {
     delimited(char('"'), recognize(many0_count(character)), char('"')).parse(input)
 }
 
+/// Whether a string may start at `at`. An escaped quote starts none, so a line of them is scanned only once.
+pub fn opens_string(text: &str, at: usize) -> bool {
+    text[at..].starts_with('"') && !text[..at].ends_with('\\')
+}
+
 /// `sign` after any spaces. One that is a word may be in any letter case.
 pub fn token<'a>(sign: &'static str) -> impl Parser<&'a str, Output = &'a str, Error = Slip<'a>> {
     let is_word = sign.starts_with(char::is_alphabetic);
@@ -224,9 +229,14 @@ impl<'l> Expressions<'l> {
     fn rank<'a>(self, rank: usize, input: &'a str) -> Parsed<'a, Syntax<'a>> {
         let input = input.trim_start();
         let Some(signs) = RANKS.get(rank) else { return self.signed(input) };
+        let operator = |rest: &'a str| {
+            // Most values end here, and trying each sign would take most of the parser's time.
+            let signs = if rest.starts_with([',', ')']) { &[] } else { *signs };
+            signs.iter().find_map(|&(sign, op)| Some((token(sign).parse(rest).ok()?.0, op)))
+        };
         let (mut rest, first) = self.rank(rank + 1, input)?;
         let mut chain = Vec::new();
-        while let Some((after, op)) = signs.iter().find_map(|&(sign, op)| Some((token(sign).parse(rest).ok()?.0, op))) {
+        while let Some((after, op)) = operator(rest) {
             let (after, operand) = self.rank(rank + 1, after)?;
             chain.push((op, operand));
             rest = after;
@@ -265,19 +275,15 @@ impl<'l> Expressions<'l> {
             let (rest, inner) = self.deeper(input)?.expression(rest)?;
             return Ok((require(")", "an operator or `)`", OPERATOR_HINT, rest)?.0, inner.form));
         }
-        if let Ok((rest, word)) = name(input) {
+        if let Ok((rest, (at, word))) = (opt(char('@')), name).parse(input) {
             if !rest.trim_start().starts_with('(') {
-                return Ok((rest, Form::Name(word)));
+                return Ok((rest, if at.is_some() { Form::Mark(word) } else { Form::Name(word) }));
             }
             let inside = self.deeper(input)?;
             let (rest, args) = enclosed(rest, |input| inside.expression(input))?;
             return Ok((rest, Form::Call(word, args)));
         }
-        let mut plain = alt((
-            terminated(number, opt(token("°"))).map(Form::Number),
-            preceded(tag("@"), name).map(Form::Mark),
-            string.map(Form::Quoted),
-        ));
+        let mut plain = alt((terminated(number, opt(token("°"))).map(Form::Number), string.map(Form::Quoted)));
         match plain.parse(input) {
             Err(nom::Err::Error(_)) if input.starts_with('"') => {
                 Slip::new(&input[..1], "this string is not closed", "end it with `\"` on the same line").fail()

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use unicode_normalization::UnicodeNormalization;
 
 use super::lines::{Opening, opening};
-use super::syntax::{Slip, string};
+use super::syntax::{Slip, opens_string, string};
 use crate::diag::{Diagnostic, FileId, Span};
 use crate::job::Job;
 use crate::vocabulary::Key;
@@ -143,7 +143,9 @@ fn without_comments(text: &str) -> String {
                     out.push_str(if part.ends_with('\n') { "\n" } else { "" });
                 }
             }
-            '"' if has_strings => out.push_str(&rest[..rest.len() - string(rest).map_or(&rest[1..], |s| s.0).len()]),
+            '"' if has_strings && opens_string(text, at) => {
+                out.push_str(&rest[..rest.len() - string(rest).map_or(&rest[1..], |s| s.0).len()])
+            }
             _ => {
                 depth = (depth + usize::from(character == '(')).saturating_sub(usize::from(character == ')'));
                 out.push(character);

@@ -147,9 +147,7 @@ impl<'a> Scope<'_, 'a> {
                 Kind::Number { .. } | Kind::Duration => TildeArg::Value(self.resolve(value, Use::Number)?),
                 Kind::Choice(words) => TildeArg::Value(self.choice(value, words, param.name)?),
                 Kind::Mark => TildeArg::Mark(self.mark(value)?),
-                Kind::Formula => {
-                    TildeArg::Formula(Arc::new(self.resolve(value, Use::Motion)?), std::mem::take(&mut self.marks))
-                }
+                Kind::Formula => TildeArg::Formula(self.formula(value, Use::Motion)?, std::mem::take(&mut self.marks)),
             };
             read.push((param, arg));
         }

@@ -13,6 +13,7 @@ use crate::diag::{Diagnostic, Result, Span};
 use crate::expr::{Env, chance};
 use crate::grammar::{Detail, Grammar};
 use crate::job::Job;
+use crate::limits::Limit;
 use crate::rig::{Builder, Footprint, JointId, MaterialId, Polygon, Rig, Setting, Skin, Stroke};
 use crate::vocabulary::{Action, Amount};
 use brush::Brush;
@@ -120,8 +121,11 @@ impl<'a> Turtle<'a> {
                 self.builder.close();
                 self.state = self.saved.pop().unwrap_or(self.state);
             }
-            Action::OpenPolygon => self.outlines.push(Outline { corners: Vec::new(), span }),
-            Action::Corner => self.corner(),
+            Action::OpenPolygon => {
+                self.admit(Limit::Brackets, self.outlines.len() + 1, "close each `{` with a `}`", span)?;
+                self.outlines.push(Outline { corners: Vec::new(), span });
+            }
+            Action::Corner => self.corner()?,
             Action::ClosePolygon => self.fill(span)?,
             Action::Grow(amount) => self.scale(amount, argument(module, 1.0 / factor(amount))?, span)?,
             Action::Shrink(amount) => self.scale(amount, argument(module, factor(amount))?, span)?,
@@ -166,7 +170,7 @@ impl<'a> Turtle<'a> {
     fn step(&mut self, length: f64, draws: bool, leaves_corner: bool, span: Span) -> Result<()> {
         // An outline that begins with a step begins where that step does.
         if leaves_corner && self.outlines.last().is_some_and(|outline| outline.corners.is_empty()) {
-            self.corner();
+            self.corner()?;
         }
         let start = self.state.pose.position;
         self.state.pose.advance(length);
@@ -179,16 +183,23 @@ impl<'a> Turtle<'a> {
             }
         }
         if leaves_corner {
-            self.corner();
+            self.corner()?;
         }
         Ok(())
     }
 
-    fn corner(&mut self) {
+    fn corner(&mut self) -> Result<()> {
         let corner = (self.state.pose.position, self.builder.joint());
         if let Some(outline) = self.outlines.last_mut().filter(|outline| outline.corners.last() != Some(&corner)) {
             outline.corners.push(corner);
+            let (count, span) = (outline.corners.len(), outline.span);
+            self.admit(Limit::Segments, count, "use fewer iterations", span)?;
         }
+        Ok(())
+    }
+
+    fn admit(&self, limit: Limit, count: usize, advice: &str, span: Span) -> Result<()> {
+        Ok(self.job.limits.check(limit, count as f64, advice).map_err(|fault| fault.at(span))?)
     }
 
     fn fill(&mut self, span: Span) -> Result<()> {

@@ -82,9 +82,8 @@ pub static SETTINGS: &[Keyword] = &[
     },
 ];
 
-/// The setting with this name in any letter case, or with this alias.
+/// The setting with this name or alias, in any letter case.
 pub fn setting(name: &str) -> Option<&'static Keyword> {
-    // A one-letter alias keeps its case, because `N` and `W` are likely modules.
-    let is = |known: &&str| *known == name || (known.len() > 1 && known.eq_ignore_ascii_case(name));
+    let is = |known: &&str| known.chars().eq(name.chars().flat_map(char::to_lowercase));
     SETTINGS.iter().find(|keyword| is(&keyword.name) || keyword.aliases.iter().any(is))
 }

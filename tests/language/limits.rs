@@ -35,6 +35,8 @@ fn growth_that_cannot_be_foretold_is_stopped() {
         "{told}"
     );
     assert!(refusal("axiom: A(99)\nA(n) : n > 0 => A(n-1) A(n-1)", Limit::Modules, 1000).contains("`modules` limit"));
+    let costly = refusal("axiom: A(1)\niterations: 40\nA(x) : x > 0 -> A(x) A(x)", Limit::Work, 100_000);
+    assert!(costly.contains("1,099,511,627,776 modules") && costly.contains("the largest count that fits"), "{costly}");
     let fruitless = "axiom: A(99)\nA(n) : n > 0 => A(n-1) A(n-1)\nA(n) =>";
     assert!(refusal(fruitless, Limit::Work, 100_000).contains("`work` limit"));
     assert!(refusal("axiom: A\niterations: 9999\nA -> AB", Limit::Work, 100_000).contains("`work` limit"));
@@ -59,6 +61,7 @@ fn depth_needs_no_stack() {
 
 #[test]
 fn endless_depth_is_refused() {
+    let sum = "t+".repeat(2000) + "t";
     let nested = |open: &str, close: &str| format!("axiom: F({}1{})", open.repeat(100_000), close.repeat(100_000));
     assert_told(&[
         ("axiom: A\nA => A", "A", "`recursion` limit"),
@@ -68,6 +71,9 @@ fn endless_depth_is_refused() {
         (&nested("1^", ""), "1", "`expression-depth` limit"),
         (&nested("abs(", ")"), "abs", "`expression-depth` limit"),
         ("axiom: F\0\x01", "", "binary"),
+        (&format!("axiom: {}", "{".repeat(100_000)), "{", "`brackets` limit"),
+        (&format!("axiom: F({}", "\\\"".repeat(100_000)), "(", "never closed"),
+        (&format!("axiom: ~(turn, {sum}, 2)"), &sum, "1000 terms"),
     ]);
 }
 

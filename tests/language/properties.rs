@@ -71,6 +71,11 @@ proptest! {
         for condition in ["", ": true"] {
             let text = format!("axiom: {axiom}\niterations: {count}\nA {condition} -> {a}\nB {condition} -> {b}");
             prop_assert_eq!(&expand(&text), &wanted);
+// An argument keeps it from being unfolded, and a long axiom needs wide indices.
+for padding in [String::new(), "-".repeat(300)] {
+let padded = text.replace("axiom: ", &format!("axiom: {padding}P(1)"));
+prop_assert_eq!(expand(&padded), format!("{padding}P(1){wanted}"));
+}
         }
     }
 

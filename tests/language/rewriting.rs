@@ -122,6 +122,12 @@ fn a_cut_removes_the_rest_of_its_branch() {
 }
 
 #[test]
+fn a_count_is_the_length_of_the_string() {
+    let text = b"axiom: A(1)\niterations: 6\nA(s) -> F(s)[+A(s*.7)][-A(s*.7)]";
+    assert_eq!(lsys::count("test.lsys", text, &Options::default(), &Job::default()), Ok(8 * 64 - 7));
+}
+
+#[test]
 fn history_tells_each_modules_parent() {
     let (mut parents, text) = (Vec::new(), b"axiom: A[B]\niterations: 2\nA -> FL\nL => FF\nB -> F%F");
     let mut note = |generation: undula::input::Generation| {

@@ -117,7 +117,7 @@ fn settings_reach_the_rig() {
 #[test]
 fn a_tilde_takes_its_arguments_by_position_or_name() {
     let drawn = rig("let swing = 3\naxiom: A(2, @b) F @b\n\
-                     A(k, m) => ~(Swing101, duration=k, value=swing) ~(wave, 1, 2, end=m) ~(path, k * t, 0, dist(m, b(1)), 4)");
+                     A(k, m) => ~(Swing101, duration=k, value=swing) ~(wave, 1, 2, end=m) ~(path, k * t, 0, dist(m, @b(1)), 4)");
     let [swing, wave, path] = &drawn.tildes[..] else { panic!("three tildes") };
     assert_eq!((swing.axes, swing.number("value"), swing.number("duration")), ([true, false, true], 3.0, 2.0));
     assert_eq!(&*drawn.marks[wave.mark("end").unwrap()].name, "b");
