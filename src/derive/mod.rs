@@ -1,5 +1,6 @@
 //! Grammar → word: rewriting, one iteration at a time.
 
+mod choose;
 mod context;
 mod forecast;
 mod rewrite;

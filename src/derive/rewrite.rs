@@ -1,12 +1,13 @@
-//! One iteration: chooses a rule for each module and writes its successor, with `=>` rules applied on the way.
+//! One iteration: writes each module's successor, with `=>` rules applied on the way.
 
 use std::ops::Range;
 
+use super::choose::Subject;
 use super::context::{Context, Needs};
 use super::forecast::Purpose;
 use super::word::Word;
 use crate::diag::{Diagnostic, Span};
-use crate::expr::{Env, Shown, chance};
+use crate::expr::{Env, chance};
 use crate::grammar::{Grammar, Rule, Successor};
 use crate::job::Job;
 use crate::limits::Limit;
@@ -16,8 +17,6 @@ use crate::vocabulary::Action;
 const CHECK_EVERY: u64 = 1 << 16;
 /// A `=>` rule takes about as long as this many plain modules.
 const INSTANT_COST: u64 = 3;
-/// The salt of the draw among weighted rules.
-const WEIGHT_SALT: u64 = u64::MAX / 3;
 
 /// Why an iteration stopped.
 pub enum Stop {
@@ -62,16 +61,6 @@ struct Frame {
     key: u64,
 }
 
-/// The module that a rule is tried on.
-#[derive(Clone, Copy)]
-struct Subject<'s> {
-    args: &'s [f64],
-    key: u64,
-    /// The source of `random` in conditions, which differs with the iteration so that a module gets a new try in each.
-    luck: u64,
-    place: Option<(&'s Context<'s>, usize)>,
-}
-
 pub struct Rewriter<'a> {
     pub grammar: &'a Grammar,
     pub job: &'a Job,
@@ -86,11 +75,11 @@ pub struct Rewriter<'a> {
     most_modules: usize,
     out: Word,
     /// The parameters of the rules that are being applied, outermost first.
-    params: Vec<f64>,
+    pub(super) params: Vec<f64>,
     frames: Vec<Frame>,
     /// The weighted rules that match, each with the sum of the weights so far.
-    drawn: Vec<(&'a Rule, f64)>,
-    work: u64,
+    pub(super) drawn: Vec<(&'a Rule, f64)>,
+    pub(super) work: u64,
     next_check: u64,
 }
 
@@ -204,59 +193,6 @@ impl<'a> Rewriter<'a> {
         }
     }
 
-    /// The rule that applies, with its parameters added to `params`.
-    #[inline]
-    fn choose(&mut self, rules: &'a [Rule], subject: Subject) -> Result<Option<&'a Rule>, Stop> {
-        if let Some(rule) = rules.first().filter(|rule| rule.is_certain()) {
-            subject.args.iter().for_each(|&value| self.params.push(value));
-            self.work += rule.cost;
-            return Ok(Some(rule));
-        }
-        self.search(rules, subject)
-    }
-
-    fn search(&mut self, rules: &'a [Rule], subject: Subject) -> Result<Option<&'a Rule>, Stop> {
-        let (base, mut total) = (self.params.len(), 0.0);
-        self.drawn.clear();
-        for rule in rules {
-            self.work += 1 + rule.cost;
-            self.check(rule)?;
-            if (rule.weight.is_some() || self.drawn.is_empty()) && self.matches(rule, subject)? {
-                let Some(weight) = &rule.weight else { return Ok(Some(rule)) };
-                let share = weight.number(&Env::new(&self.params[base..], subject.key))?;
-                if !(0.0..1e300).contains(&share) {
-                    let fault = Diagnostic::error(format!("a weight is {}", Shown(share))).at(weight.span);
-                    return Err(fault.hint("a weight is 0 or more, and under 1e300").into());
-                }
-                total += share;
-                self.drawn.extend((share > 0.0).then_some((rule, total)));
-            }
-            self.params.truncate(base);
-        }
-        let draw = total * chance::unit(subject.key, WEIGHT_SALT);
-        let Some(&(rule, _)) = self.drawn.iter().find(|&&(_, sum)| draw < sum).or(self.drawn.last()) else {
-            return Ok(None);
-        };
-        self.matches(rule, subject)?;
-        Ok(Some(rule))
-    }
-
-    /// Whether a rule's context and condition hold. Its parameters are added to `params` as far as they are found.
-    #[inline]
-    fn matches(&mut self, rule: &Rule, subject: Subject) -> Result<bool, Stop> {
-        let (base, params) = (self.params.len(), &mut self.params);
-        let place = subject.place.filter(|_| rule.has_context());
-        if place.is_some_and(|(context, index)| !context.matches_left(&rule.left, index, params)) {
-            return Ok(false);
-        }
-        subject.args.iter().for_each(|&value| params.push(value));
-        if place.is_some_and(|(context, index)| !context.matches_right(&rule.right, index, params)) {
-            return Ok(false);
-        }
-        let Some(condition) = &rule.condition else { return Ok(true) };
-        Ok(condition.number(&Env::new(&params[base..], subject.luck))? != 0.0)
-    }
-
     /// Writes a successor whose rule's parameters are all of `params`.
     #[inline]
     fn write(&mut self, successor: &Successor, key: u64) -> Result<(), Stop> {
@@ -322,7 +258,7 @@ impl<'a> Rewriter<'a> {
     }
 
     #[inline]
-    fn check(&mut self, rule: &Rule) -> Result<(), Stop> {
+    pub(super) fn check(&mut self, rule: &Rule) -> Result<(), Stop> {
         self.check_size(Some(rule.span))?;
         if self.work >= self.next_check { self.check_work(Some(rule.span)) } else { Ok(()) }
     }

@@ -4,10 +4,11 @@ use nom::Parser;
 use nom::combinator::opt;
 use rustc_hash::FxHashMap;
 
+use super::expression::{Expressions, Syntax};
 use super::lines::{Opening, check_parentheses};
 use super::reader::Reader;
 use super::scope::{Scope, Use};
-use super::syntax::{Expressions, Parsed, Slip, Syntax, name, require, token, whole};
+use super::syntax::{Parsed, Slip, name, require, token, whole};
 use super::text::Text;
 use crate::diag::Diagnostic;
 use crate::expr::{Shown, chance};

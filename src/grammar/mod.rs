@@ -1,6 +1,7 @@
 //! `.lsys` text → grammar: settings, an axiom and rules, with every name resolved.
 
 mod color;
+mod expression;
 mod files;
 mod head;
 mod lets;

@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
+use super::expression::Argument;
 use super::lines::{check_parentheses, outside};
 use super::reader::Reader;
 use super::scope::{Scope, Use};
-use super::syntax::{Argument, Slip, is_name_character, name, settle, until};
+use super::syntax::{Slip, is_name_character, name, settle, until};
 use super::{Class, Detail, MOST_VALUES, Site, Successor};
 use crate::diag::{Diagnostic, Span};
 use crate::expr::{Expr, Node, chance};

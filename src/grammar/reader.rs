@@ -2,13 +2,13 @@
 
 use rustc_hash::FxHashMap;
 
+use super::expression::Expressions;
 use super::head::Parts;
 use super::lets::Bindings;
 use super::lines::{Line, Statement, statements};
 use super::modules::Place;
 use super::scope::Globals;
 use super::spelling::Spelling;
-use super::syntax::Expressions;
 use super::text::Text;
 use super::{Grammar, files, lint};
 use crate::diag::{Diagnostic, Error, Result, Span};

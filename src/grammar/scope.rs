@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::color;
-use super::syntax::{Form, Syntax};
+use super::expression::{Form, Syntax};
 use super::text::Text;
 use super::tilde::MarkSite;
 use crate::diag::{Diagnostic, Span};

@@ -1,10 +1,11 @@
 //! Reads the lines that begin with a keyword.
 
 use super::color::{Rgba, color_of};
+use super::expression::Syntax;
 use super::lines::{Line, check_parentheses};
 use super::reader::Reader;
 use super::scope::{Scope, Use};
-use super::syntax::{Slip, Syntax, string, whole};
+use super::syntax::{Slip, string, whole};
 use super::text::Text;
 use crate::diag::{Diagnostic, Span};
 use crate::expr::{Env, Expr, Formula, Shown, chance};

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use super::expression::{Argument, Form, Syntax};
 use super::scope::{Scope, Use};
-use super::syntax::{Argument, Form, Syntax};
 use crate::diag::{Diagnostic, Span, nearest};
 use crate::expr::{Env, Expr, Formula, MarkRef, Shown, Value};
 use crate::vocabulary::{self, Absent, Kind, Param, Verb};
