@@ -2,6 +2,7 @@
 
 use nom::Parser;
 use nom::branch::alt;
+use nom::bytes::complete::{tag, tag_no_case};
 use nom::character::complete::{anychar, digit1, multispace0, multispace1};
 use nom::combinator::{opt, recognize};
 use nom::sequence::{delimited, preceded};
@@ -33,10 +34,10 @@ pub struct Head<'a> {
     pub weight: Option<&'a str>,
 }
 
-/// The line without the book's `p1:`.
+/// The line without a label such as `p1:` or `Rule 1:`.
 pub fn without_label(line: &str) -> &str {
-    let word = alt((nom::bytes::tag_no_case("rule"), nom::bytes::tag_no_case("p"), nom::bytes::tag("r")));
-    let label: Parsed<_> = (word, opt(nom::bytes::tag("_")), digit1, token(":")).parse_complete(line);
+    let word = alt((recognize((tag_no_case("rule"), multispace0)), tag_no_case("p"), tag("r")));
+    let label: Parsed<_> = (word, opt(tag("_")), digit1, token(":")).parse(line);
     // In `P1 : n > 0 => …` it is a module.
     let is_label = |rest: &&str| {
         split_rule(rest).is_some_and(|parts| line.starts_with('p') || parts.arrow != "=>" && parts.read_head().is_ok())

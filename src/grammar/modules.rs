@@ -62,6 +62,9 @@ impl<'a> Reader<'a> {
                 let word = &rest[..rest.find(|next| !is_name_character(next)).unwrap_or(rest.len())];
                 self.globals.warnings.extend(self.spelling.doubt(word).map(|doubt| doubt.at(text.span(word))));
             }
+            self.globals.warnings.extend(
+                self.spelling.misreading(until(string, rest), rest).map(|(part, doubt)| doubt.at(text.span(part))),
+            );
             let (after, module) = self.module(rest);
             rest = after.trim_start();
             let Some(module) = self.keep(module.map_err(|slip| text.explain(slip))) else { continue };

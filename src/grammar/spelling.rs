@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::syntax::is_name_character;
+use super::syntax::{is_name_character, name};
 use crate::builtin;
 use crate::diag::{Diagnostic, nearest};
 use crate::vocabulary::{self, Action, Dialect};
@@ -43,6 +43,23 @@ impl<'a> Spelling<'a> {
             lengths ^= 1 << bit;
         }
         Some(text.split_at(first.len_utf8()))
+    }
+
+    /// A warning about the start of `rest`, if it is made of turtle symbols but looks like a second rule or a comment.
+    pub fn misreading<'t>(&self, before: &str, rest: &'t str) -> Option<(&'t str, Diagnostic)> {
+        let is_prose = |after: &str| {
+            name(after.trim_start()).is_ok_and(|(_, word)| {
+                word.len() > 2 && word.chars().skip(1).all(char::is_lowercase) && !self.knows(word)
+            })
+        };
+        let (message, hint) = match rest.split_at_checked(2).filter(|_| before.ends_with([' ', '\n']))? {
+            ("->", after) if after.starts_with(' ') => {
+                ("this `->` is read as a turn and a roll", "give each rule a line of its own")
+            }
+            ("//", after) if is_prose(after) => ("this `//` is read as two rolls", "start a comment with `#`"),
+            _ => return None,
+        };
+        Some((&rest[..2], Diagnostic::warning(message).hint(hint)))
     }
 
     /// A warning about a run of letters, if it seems meant as one name and is read as several modules.

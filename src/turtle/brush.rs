@@ -5,7 +5,7 @@ use crate::diag::Diagnostic;
 use crate::expr::Value;
 use crate::grammar::{Detail, Grammar, Rgba, Settings, color_of};
 use crate::rig::{Material, Object};
-use crate::vocabulary::{Dialect, OBJECTS};
+use crate::vocabulary::{Dialect, LPARSER_COLORS, OBJECTS};
 
 use super::command::{choice, number};
 
@@ -42,25 +42,6 @@ const BOOK: [[f32; 3]; 16] = [
     [0.50, 0.36, 0.24],
 ];
 
-/// Lparser's colours 1 to 15. It starts at 2, and any other is mid grey.
-const LPARSER: [[f32; 3]; 15] = [
-    [0.3, 0.3, 0.3],
-    [0.8, 0.4, 0.4],
-    [0.8, 0.8, 0.4],
-    [0.4, 0.8, 0.4],
-    [0.4, 0.8, 0.8],
-    [0.4, 0.4, 0.8],
-    [0.8, 0.4, 0.8],
-    [0.2, 0.5, 0.2],
-    [0.2, 0.5, 0.5],
-    [0.2, 0.2, 0.5],
-    [0.5, 0.2, 0.5],
-    [0.6, 0.2, 0.2],
-    [0.5, 0.5, 0.5],
-    [0.75, 0.75, 0.75],
-    [1.0, 1.0, 1.0],
-];
-
 #[derive(Clone, Copy)]
 pub struct Brush {
     pub material: Material,
@@ -73,7 +54,7 @@ fn numbered(settings: &Settings, index: i32) -> Rgba {
     let wrapped = |index: i32, count: usize| index.rem_euclid(count as i32) as usize;
     let [red, green, blue] = match (settings.palette.as_slice(), settings.dialect) {
         ([], Dialect::Book) => BOOK[wrapped(index, BOOK.len())],
-        ([], Dialect::Lparser) => LPARSER.get((index as usize).wrapping_sub(1)).copied().unwrap_or([0.5; 3]),
+        ([], Dialect::Lparser) => LPARSER_COLORS.get((index as usize).wrapping_sub(1)).copied().unwrap_or([0.5; 3]),
         (palette, _) => return palette[wrapped(index.wrapping_sub(1), palette.len())],
     };
     [red, green, blue, 1.0]

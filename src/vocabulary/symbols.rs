@@ -141,3 +141,22 @@ pub static COLOR_OPTIONS: &[Param] = &[
         "With 1, the steps drawn in this colour fade to it from the last.",
     ),
 ];
+
+/// Lparser's colours 1 to 15. It starts at 2, and any other is mid grey.
+pub const LPARSER_COLORS: [[f32; 3]; 15] = [
+    [0.3, 0.3, 0.3],
+    [0.8, 0.4, 0.4],
+    [0.8, 0.8, 0.4],
+    [0.4, 0.8, 0.4],
+    [0.4, 0.8, 0.8],
+    [0.4, 0.4, 0.8],
+    [0.8, 0.4, 0.8],
+    [0.2, 0.5, 0.2],
+    [0.2, 0.5, 0.5],
+    [0.2, 0.2, 0.5],
+    [0.5, 0.2, 0.5],
+    [0.6, 0.2, 0.2],
+    [0.5, 0.5, 0.5],
+    [0.75, 0.75, 0.75],
+    [1.0, 1.0, 1.0],
+];

@@ -118,6 +118,8 @@ fn a_likely_slip_is_a_warning() {
     assert_told(&[
         ("axiom: Arm(1) Arm(1, 2)\nArm(n) => F", "Arm(1, 2)", "2 arguments"),
         ("axiom: F~L", "~", "no argument"),
+        ("axiom: F\nF => G, G -> f", "->", "a line of its own"),
+        ("axiom: F // grows", "//", "comment"),
         ("axiom: F(0,5)", "F(0,5)", "comma"),
         ("axiom: A\nA => F:0.5", ":0.5", "weight"),
         ("axiom: A(1)\nA(t) => ~(turn, t, 2) F", "t", "the time"),

@@ -23,6 +23,7 @@ fn the_books_notation_runs() {
         ("n=1\n#ignore: +-F\nF1F1+0\n1 < 1 > 0 → 0\n* < + > * → -", "F1F0-0"),
         ("n=1\n#ignore : +\nω : Fb+Fa\np1 : Fb < Fa → Fb", "Fb+Fb"),
         ("N=1, Δ=5\n#ignore f H\nΩ: AfB\nA < B → b", "Afb"),
+        ("Axiom: A\nRule 1: A -> B\nIterations: 1", "B"),
         ("n=1\nw: F\np1: F .33 → a\np2: F →(0) b", "a"),
         ("# define nothing\n#ignored too\naxiom: F", "F"),
     ]);
