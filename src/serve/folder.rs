@@ -71,7 +71,10 @@ impl Folder {
             Diagnostic::error(format!("cannot serve `{path}`: {fault}")).suggest(&path, names, otherwise)
         })?;
         let (root, start) = match chosen {
-            None => (real.join(COPIES), creature.map(|name| format!("{BUILT_IN}{name}.lsys"))),
+            None => (
+                files::real_path(&real.join(COPIES)).unwrap_or(real.join(COPIES)),
+                creature.map(|name| format!("{BUILT_IN}{name}.lsys")),
+            ),
             Some(_) if real.is_dir() => (real, None),
             Some(_) => (files::folder_of(&real).into(), real.file_name().map(|name| name.to_string_lossy().into())),
         };
@@ -140,23 +143,25 @@ impl Folder {
             read => Some(read?),
         };
         let original = old.as_deref().unwrap_or_default();
-        let bytes = text.map_or_else(|| Ok(original.to_vec()), |text| text::encode(text, original, kind)).map_err(
-            |letter| {
-                refusal(
-                    422,
-                    format!("`{name}` is in Windows-1252, which has no `{letter}`; remove that, and save again"),
-                )
-            },
-        )?;
-        self.limits.check(Self::limit(kind), bytes.len() as f64, "shorten it")?;
-        let is_current = old.is_some_and(|old| version(&old) == seen || old == bytes);
-        let name = if is_current && copy.is_none() && !name.starts_with(BUILT_IN) {
-            let written = self.existing(name).and_then(|path| files::write(&path, &bytes));
-            written.map(|()| name.to_owned()).map_err(|fault| failure("save", name, &fault))?
-        } else {
-            self.add(copy.unwrap_or(name), &bytes)?
+        let lacks = |letter| refusal(422, format!("`{name}` is in Windows-1252, which has no `{letter}`; remove that"));
+        let bytes = match text {
+            Some(text) => text::encode(text, original, kind).map_err(lacks)?,
+            None => original.to_vec(),
         };
+        self.limits.check(Self::limit(kind), bytes.len() as f64, "shorten it")?;
+        let is_current = old.is_some() && (version(original) == seen || original == bytes);
+        let in_place = is_current && copy.is_none() && !name.starts_with(BUILT_IN);
+        let replaced =
+            in_place && self.replace(name, original, &bytes).map_err(|fault| failure("save", name, &fault))?;
+        let name = if replaced { name.to_owned() } else { self.add(copy.unwrap_or(name), &bytes)? };
         Ok((name, version(&bytes)))
+    }
+
+    /// Replaces a file, unless another program changes it while the new bytes are on their way to the disk.
+    fn replace(&self, name: &str, old: &[u8], new: &[u8]) -> io::Result<bool> {
+        let staged = files::Staged::new(&self.existing(name)?, new)?;
+        let unchanged = self.read(name).is_ok_and(|now| now == old);
+        if unchanged { staged.commit().map(|()| true) } else { Ok(false) }
     }
 
     /// Writes a new file as `name`, or with a number after it if that is taken, and gives the name that it took.

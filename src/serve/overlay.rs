@@ -10,9 +10,9 @@ use crate::space::Bounds;
 /// Past this many, beads would hide a skeleton and slow the page.
 const MOST_JOINTS: usize = 600;
 
-/// The name and colour of each layer. The page's toggles have the same.
+/// The name and colour of each layer. The page's toggles have the same names.
 const LAYERS: [(&str, Color); 4] = [
-    ("skeleton", [1.0, 1.0, 1.0]),
+    ("skeleton", [0.45, 1.0, 0.2]),
     ("marks", [0.2, 0.85, 1.0]),
     ("goals", [1.0, 0.25, 0.6]),
     ("footfalls", [1.0, 0.8, 0.1]),

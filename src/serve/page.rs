@@ -29,11 +29,10 @@ pub fn file(name: &str) -> Answer {
     Ok(Reply::new(media_type(name), text(name)?))
 }
 
-/// A page, which may run the studio's own scripts and the pinned libraries, and nothing else.
+/// The page `name`, which may run the studio's own scripts and the pinned libraries, and nothing else.
 pub fn document(name: &str) -> Answer {
     let nonce = getrandom::u64().and_then(|high| Ok(format!("{high:016x}{:016x}", getrandom::u64()?)));
     let nonce = nonce.map_err(|fault| refusal(500, fault.to_string()))?;
-    let map = format!(r#"<script type="importmap" nonce="{nonce}">{}</script>"#, vendor::import_map());
     let ours = format!("'self' {}", vendor::public_sources());
     // X_ITE has a WebAssembly module, and both it and CodeMirror write styles into the page.
     let policy = format!(
@@ -41,6 +40,10 @@ pub fn document(name: &str) -> Answer {
          style-src {ours} 'unsafe-inline'; img-src {ours} blob: data:; \
          object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
     );
-    let html = text(name)?.replace("<!-- import map -->", &map);
+    let html = text("document.html")?
+        .replace("{name}", name)
+        .replace("{nonce}", &nonce)
+        .replace("{imports}", &vendor::import_map())
+        .replace("{body}", text(&format!("{name}.html"))?);
     Ok(Reply::new("text/html; charset=utf-8", html).with("Content-Security-Policy", policy))
 }

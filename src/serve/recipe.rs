@@ -45,7 +45,7 @@ pub struct Recipe {
 }
 
 impl Recipe {
-    /// The fields are `name`, and if wanted `text` in place of the file's, `entry`, `track`, and `set NAME` for a control.
+    /// The fields are `name` and, if wanted, `text` in place of the file's, `entry`, `track` and `set CONTROL`.
     pub fn new(studio: &Studio, form: &Form, job: &Job) -> Answer<Self> {
         let Studio { folder, config, .. } = studio;
         let given = form.need("name")?;

@@ -11,10 +11,7 @@ use crate::diag::{Diagnostic, Error, Result, Severity, Span};
 use crate::export::{self, Format};
 use crate::job::Job;
 use crate::motion::clocks::{SHORT, common_period};
-use crate::scene::{self, Form};
-
-/// X_ITE parses on the page's only thread, so a world of more bytes or nodes than these waits until it is asked for.
-const LARGE: (usize, usize) = (12_000_000, 10_000);
+use crate::scene::{self, Form, Scene};
 
 /// The most problems and controls that the page is given.
 const MOST: usize = 100;
@@ -52,14 +49,20 @@ fn world(studio: &Studio, model: &Model, any_size: bool, job: &Job) -> Result<Va
     let x3d = export::write(&scene, Format::X3d, &studio.config.templates, job)?;
     let periods: Vec<f64> = scene.clocks.iter().map(|clock| clock.period).collect();
     let duration = common_period(&periods, SHORT).unwrap_or(periods.iter().copied().fold(0.0, f64::max));
-    let small = x3d.len() <= LARGE.0 && scene.nodes.len() <= LARGE.1;
     Ok(json!({
-        "x3d": (small || any_size).then(|| String::from_utf8_lossy(&x3d)),
+        "x3d": (any_size || !may_stall(&scene, x3d.len())).then(|| String::from_utf8_lossy(&x3d)),
         "bytes": x3d.len(),
         "segments": rig.segments.len(),
         "duration": duration,
         "layers": overlay::layers(rig, &clip),
     }))
+}
+
+/// X_ITE parses and draws on the page's only thread, so a large world waits until it is asked for.
+fn may_stall(scene: &Scene, bytes: usize) -> bool {
+    let shapes = scene.nodes.iter().flat_map(|node| &node.shapes);
+    let points: usize = shapes.map(|&shape| scene.shapes[shape].mesh.points.len()).sum();
+    bytes > 12_000_000 || scene.nodes.len() > 10_000 || points > 2_000_000
 }
 
 fn problem(diagnostic: &Diagnostic, recipe: &Recipe, job: &Job) -> Value {

@@ -48,8 +48,8 @@ impl Studio {
     fn get(&self, path: &str, form: &Form) -> Answer {
         match (path, &self.folder.start) {
             ("/", Some(start)) => Ok(Reply::redirect(format!("/edit?name={}", escaped(start)))),
-            ("/" | "/gallery", _) => page::document("gallery.html"),
-            ("/edit", _) => page::document("studio.html"),
+            ("/" | "/gallery", _) => page::document("gallery"),
+            ("/edit", _) => page::document("studio"),
             ("/api/listing", _) => Ok(Reply::json(&self.listing())),
             ("/api/vocabulary", _) => Ok(Reply::json(&words::vocabulary())),
             ("/api/stamps", _) => {

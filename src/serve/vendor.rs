@@ -108,8 +108,11 @@ fn install(folder: &Path) -> io::Result<()> {
         .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(Stdio::null())
-        .status()?;
-    status.success().then_some(()).ok_or_else(|| io::Error::other(status.to_string()))
+        .status()
+        .map_err(
+            |fault| if fault.kind() == io::ErrorKind::NotFound { io::Error::other("it is not on PATH") } else { fault },
+        )?;
+    status.success().then_some(()).ok_or_else(|| io::Error::other(format!("it ended with {status}")))
 }
 
 #[cfg(test)]

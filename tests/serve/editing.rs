@@ -106,13 +106,12 @@ fn a_click_allows_for_a_camera_that_follows_the_creature() {
 fn overlays_are_offered_where_there_is_something_to_show() {
     let studio = Studio::new();
     assert_eq!(studio.build("axiom: F")["world"]["layers"], json!(["skeleton"]));
-    for (creature, layer) in [("sperm", "skeleton"), ("hunter", "marks"), ("hunter", "goals"), ("spider", "footfalls")]
-    {
-        let fields = [("name", &*format!("built-in/{creature}.lsys")), ("layer", layer)];
-        assert!(
-            studio.post("/api/build", &fields).json()["world"]["layers"].as_array().unwrap().contains(&json!(layer))
-        );
-        assert!(studio.post("/api/overlay", &fields).text().contains("<Shape"), "{layer}");
+    let reacher = "axiom: [ f +(90) f @goal ] ~(reach, goal) F F";
+    let spider = undula::builtin::creature("spider").unwrap();
+    for (text, layer) in [(WORM, "skeleton"), (WORM, "marks"), (reacher, "goals"), (spider, "footfalls")] {
+        assert!(studio.build(text)["world"]["layers"].as_array().unwrap().contains(&json!(layer)));
+        let overlay = studio.post("/api/overlay", &[("name", "worm.lsys"), ("text", text), ("layer", layer)]);
+        assert!(overlay.text().contains("<Shape"), "{layer}");
     }
 }
 

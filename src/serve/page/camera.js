@@ -66,7 +66,8 @@ export class Camera {
   }
 
   /**
-   * The line of sight, in the viewpoint's frame, through a point that is these shares of the shorter side from the middle.
+   * The line of sight, in the viewpoint's frame, through a point that is these shares of the shorter side from the
+   * middle.
    * @param {number} across @param {number} down
    */
   ray(across, down) {

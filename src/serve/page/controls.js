@@ -4,7 +4,11 @@ import { find, make } from "./dom.js";
 
 /** @typedef {import("./api.js").Control} Control */
 
-/** Decimals for a slider: none where the text shows that it counts, or else enough for 50 stops or more. @param {Control} control @param {string} text */
+/**
+ * Decimals for a slider: none where the text shows that it counts, or else enough for 50 stops or more.
+ * @param {Control} control
+ * @param {string} text
+ */
 function decimals({ value, limits, range }, text) {
   if (!limits) return 0;
   const width = limits[1] - limits[0];
@@ -17,16 +21,25 @@ export class Controls {
   #choose;
   /** @type {Map<string, {control: Control, carry: (range: import("./api.js").Range) => import("./api.js").Range}>} */
   #known = new Map();
-  /** What the rows were last made from. They are kept while it holds, so a slider is never pulled from under the pointer. */
+  /**
+   * What the rows were last made from. They are kept while it holds, so a slider is never pulled from under the
+   * pointer.
+   */
   #shape = "";
 
-  /** @param {import("./editor.js").Editor} editor @param {(name: string, value: string) => void} choose Sets a choice of the build. */
+  /**
+   * @param {import("./editor.js").Editor} editor
+   * @param {(name: string, value: string) => void} choose Sets a choice of the build.
+   */
   constructor(editor, choose) {
     this.#editor = editor;
     this.#choose = choose;
   }
 
-  /** @param {Control[]} controls Those of the editor's present text. @param {boolean} takesSettings Whether its format has `seed:` lines. */
+  /**
+   * @param {Control[]} controls Those of the editor's present text.
+   * @param {boolean} takesSettings Whether its format has `seed:` lines.
+   */
   show(controls, takesSettings) {
     const [carry, text] = [this.#editor.bookmark(), this.#editor.text];
     this.#known = new Map(controls.map((control) => [control.name, { control, carry }]));
@@ -36,8 +49,7 @@ export class Controls {
     this.#shape = shape;
     controls.forEach((control, index) => {
       for (const input of panel.children[index].querySelectorAll("input")) {
-        if (input.type === "range" && input !== document.activeElement)
-          input.step = `1e-${decimals(control, text)}`;
+        if (input.type === "range" && input !== document.activeElement) input.step = `1e-${decimals(control, text)}`;
         // A box that is half typed is left alone.
         if (input.valueAsNumber !== control.value && input.checkValidity()) input.valueAsNumber = control.value;
       }

@@ -14,7 +14,10 @@ import { syntax } from "./syntax.js";
 /** @param {import("./help.js").Word} word */
 const helpLine = ({ name, help }) => [make("b", {}, name), " ", ...prose(help)];
 
-/** Help for the word under the pointer, and a line of it for the word at the cursor. @param {import("./help.js").Vocabulary} vocabulary */
+/**
+ * Help for the word under the pointer, and a line of it for the word at the cursor.
+ * @param {import("./help.js").Vocabulary} vocabulary
+ */
 function help(vocabulary) {
   const line = find("help", HTMLElement);
   const otherwise = [...line.childNodes];
@@ -36,7 +39,10 @@ function help(vocabulary) {
 
 export class Editor {
   #view;
-  /** Every change so far, to carry places in an earlier text into this one. @type {import("@codemirror/state").ChangeDesc[]} */
+  /**
+   * Every change so far, to carry places in an earlier text into this one.
+   * @type {import("@codemirror/state").ChangeDesc[]}
+   */
   #changes = [];
 
   /** @param {string} text @param {import("./help.js").Vocabulary} vocabulary @param {() => void} onEdit */

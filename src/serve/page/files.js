@@ -6,7 +6,11 @@ import { askName, complain, find } from "./dom.js";
 /** @param {string} name @param {Record<string, string>} [choices] */
 export const editorAddress = (name, choices) => address("/edit", { name, ...choices });
 
-/** Copies a grammar under a name that the user gives, and opens the copy. @param {string} name @param {string} [text] */
+/**
+ * Copies a grammar under a name that the user gives, and opens the copy.
+ * @param {string} name
+ * @param {string} [text]
+ */
 export async function duplicate(name, text) {
   const chosen = await askName("Name the copy", `${stem(name)}-copy`);
   if (!chosen) return;

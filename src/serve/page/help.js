@@ -42,7 +42,11 @@ function symbolOf(vocabulary, state, name) {
 /** A verb's name without its axes. @param {string} word */
 const withoutAxes = (word) => word.trim().replace(/[01]{3}$/, "");
 
-/** The statement up to `at` with its comments gone, or `null` inside a comment. @param {EditorState} state @param {number} at */
+/**
+ * The statement up to `at` with its comments gone, or `null` inside a comment.
+ * @param {EditorState} state
+ * @param {number} at
+ */
 function statement(state, at) {
   let first = state.doc.lineAt(at);
   while (first.number > 1 && /^\s/.test(first.text) && at - first.from < 2000) first = state.doc.line(first.number - 1);
@@ -53,7 +57,10 @@ function statement(state, at) {
   return text.includes("#") ? null : text;
 }
 
-/** The innermost parenthesis that is still open: the character before it, and its arguments so far. @param {string} text */
+/**
+ * The innermost parenthesis that is still open: the character before it, and its arguments so far.
+ * @param {string} text
+ */
 function openCall(text) {
   /** @type {{head: string, args: string[]}[]} */
   const calls = [];

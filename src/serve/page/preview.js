@@ -12,7 +12,10 @@ export class Preview {
   #bar = timeBar((time) => this.#viewer.seek(time));
   #toggles = [...find("layers", HTMLElement).querySelectorAll("input")];
   #overlaying = new AbortController();
-  /** The build that is on show, which may be older than the text. @type {{recipe: string[][], reveal: (range: import("./api.js").Range) => void} | undefined} */
+  /**
+   * The build that is on show, which may be older than the text.
+   * @type {{recipe: string[][], reveal: (range: import("./api.js").Range) => void} | undefined}
+   */
   #shown;
 
   constructor() {
@@ -33,6 +36,10 @@ export class Preview {
     this.#bar.setDuration(world.duration);
     for (const toggle of this.#toggles) toggle.disabled = !world.layers.includes(toggle.value);
     this.#overlay().catch(complain);
+  }
+
+  get showing() {
+    return Boolean(this.#shown);
   }
 
   async #overlay() {

@@ -19,7 +19,10 @@ export class OpenFile {
   #drafts;
   /** What the editor's text started from. @type {import("./drafts.js").Saved} */
   #saved = { text: null, version: "" };
-  /** Saves and looks at the disk take turns, or a save would look like someone else's change. @type {Promise<unknown>} */
+  /**
+   * Saves and looks at the disk take turns, or a save would look like someone else's change.
+   * @type {Promise<unknown>}
+   */
   #turn = Promise.resolve();
 
   /** @param {string} folder @param {string} name */

@@ -45,7 +45,10 @@ class Studio {
     this.rebuild();
   }
 
-  /** Drops the build in hand, and starts another once the edits pause. @param {boolean} [large] Whether to show any size. */
+  /**
+   * Drops the build in hand, and starts another once the edits pause.
+   * @param {boolean} [large] Whether to show any size.
+   */
   rebuild(large = false) {
     this.#building.abort();
     clearTimeout(this.#settling);
@@ -67,6 +70,7 @@ class Studio {
     /** @type {import("./api.js").Report} */
     const { world, problems, controls, entries, entry, needs } = await response.json();
     signal.throwIfAborted();
+    // These measures show in the browser's profiler, and the benchmark reads them.
     const { duration: built } = performance.measure("build", { start: asked });
 
     this.#needs = needs;
@@ -75,15 +79,14 @@ class Studio {
     this.controls.list("entry", entries, entry);
     this.controls.list("track", ["", ...this.listing.recordings], choices.get("track"));
     listProblems(world?.x3d === null ? [this.#tooLarge(world.bytes), ...problems] : problems, reveal);
-    if (!world?.x3d) return setStatus(performance.getEntriesByName("load").length ? "Showing the last good world" : "");
+    if (!world?.x3d) return setStatus(this.preview?.showing ? "Showing the last good world" : "");
 
     const start = performance.now();
     await this.preview?.show({ ...world, x3d: world.x3d }, recipe, reveal, signal);
     performance.measure("load", { start });
     signal.throwIfAborted();
-    setStatus(
-      `${world.segments.toLocaleString("en")} segments · ${size(world.bytes)} · built in ${Math.ceil(built)} ms`,
-    );
+    const segments = `${world.segments.toLocaleString("en")} segment${world.segments === 1 ? "" : "s"}`;
+    setStatus(`${segments} · ${size(world.bytes)} · built in ${Math.ceil(built)} ms`);
   }
 
   /** @param {number} bytes */
@@ -106,15 +109,16 @@ class Studio {
     setStatus("");
   }
 
-  /** Follows the file and what it includes. It asks again and again, because a browser keeps only six connections for all its tabs. */
+  /**
+   * Follows the file and what it includes. It asks again and again, because a browser keeps only six connections for
+   * all its tabs.
+   */
   async watch() {
     for (let seen, reached = true; ; await new Promise((wake) => setTimeout(wake, WATCH))) {
       const [{ name }, needs] = [this.file, this.#needs];
       try {
-        const stamps = await get(
-          "/api/stamps",
-          [name, ...Object.keys(needs)].map((name) => ["name", name]),
-        );
+        const names = [name, ...Object.keys(needs)].map((name) => ["name", name]);
+        const stamps = await get("/api/stamps", names);
         if (stamps[name] !== seen) await this.file.refresh().catch(complain);
         if (!reached || (needs === this.#needs && Object.keys(needs).some((need) => stamps[need] !== needs[need]))) {
           this.#needs = {};
@@ -123,11 +127,7 @@ class Studio {
         [seen, reached] = [stamps[name], true];
         dismiss("stopped");
       } catch {
-        if (reached)
-          notify(
-            "stopped",
-            "Undula has stopped. Your text is kept in this browser; start `undula serve` again to go on.",
-          );
+        if (reached) notify("stopped", "Undula has stopped. Your text is kept here; run `undula serve` to go on.");
         [seen, reached] = [undefined, false];
       }
     }

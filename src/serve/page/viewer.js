@@ -63,7 +63,11 @@ export class Viewer {
     for (const shown of Object.values(this.#shown)) shown.seek(time);
   }
 
-  /** Replaces the world, unless `signal` has aborted by the time its turn comes. @param {string} x3d @param {AbortSignal} [signal] */
+  /**
+   * Replaces the world, unless `signal` has aborted by the time its turn comes.
+   * @param {string} x3d
+   * @param {AbortSignal} [signal]
+   */
   show(x3d, signal) {
     return this.#inTurn(signal, async () => {
       const scene = await this.#browser.createX3DFromString(x3d);
@@ -80,7 +84,11 @@ export class Viewer {
     });
   }
 
-  /** Draws the shapes of another world over this one's, or with `null` stops. @param {string | null} x3d @param {AbortSignal} signal */
+  /**
+   * Draws the shapes of another world over this one's, or with `null` stops.
+   * @param {string | null} x3d
+   * @param {AbortSignal} signal
+   */
   overlay(x3d, signal) {
     return this.#inTurn(signal, async () => {
       const scene = x3d === null ? null : await this.#browser.createX3DFromString(x3d);
