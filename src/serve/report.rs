@@ -27,7 +27,8 @@ pub fn report(studio: &Studio, recipe: &Recipe, any_size: bool, job: &Job) -> Va
 
     let control = |control: &Control| {
         let range = control.written.clone().map(|written| range(&recipe.text, written));
-        json!({ "name": control.name, "value": control.value.unwrap_or(iterations), "limits": control.limits, "range": range })
+        let value = control.value.unwrap_or(iterations);
+        json!({ "name": control.name, "value": value, "limits": control.limits, "range": range })
     };
     let shown = |control: &&Control| control.limits.is_some() || control.name.ends_with(':');
     let controls =

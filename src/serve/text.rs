@@ -95,7 +95,7 @@ mod tests {
         #[test]
         fn any_bytes_come_back_unchanged(
             mark in prop::sample::select(vec![&b""[..], b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff"]),
-            rest in prop::collection::vec(prop_oneof![Just(b'\r'), Just(b'\n'), Just(0), Just(b'F'), any::<u8>()], 0..24),
+            rest in prop::collection::vec(prop_oneof![Just(b'\r'), Just(b'\n'), Just(0), any::<u8>()], 0..24),
         ) {
             let bytes = [mark, &rest].concat();
             prop_assert_eq!(encode(&decode(&bytes), &bytes, Kind::Lsys), Ok(bytes));

@@ -11,12 +11,13 @@ pub fn vocabulary() -> Value {
     let declaration = json!({ "name": "let", "help": help, "detail": "arms = 8 in 3..12", "insert": "let " });
     let function =
         |it: &vocabulary::Function| json!({ "name": it.name, "help": it.help, "detail": format!("({})", it.args) });
+    let object = |(name, help): &(&str, &str)| json!({ "name": name, "help": help });
     json!({
         "settings": vocabulary::SETTINGS.iter().map(setting).chain([declaration]).collect::<Value>(),
         "verbs": vocabulary::verbs().map(verb).collect::<Value>(),
         "symbols": vocabulary::SYMBOLS.iter().map(symbol).collect::<Value>(),
         "functions": vocabulary::FUNCTIONS.iter().map(function).collect::<Value>(),
-        "objects": vocabulary::OBJECTS.iter().map(|(name, help)| json!({ "name": name, "help": help })).collect::<Value>(),
+        "objects": vocabulary::OBJECTS.iter().map(object).collect::<Value>(),
         "colorOptions": vocabulary::COLOR_OPTIONS.iter().map(param).collect::<Value>(),
         "colors": colors(),
     })
@@ -61,5 +62,6 @@ fn param(&Param { name, kind, absent, help }: &Param) -> Value {
 }
 
 fn symbol(symbol: &Symbol) -> Value {
-    json!({ "name": symbol.symbol, "help": symbol.help, "lparser": symbol.dialect.map(|only| only == Dialect::Lparser) })
+    let lparser = symbol.dialect.map(|only| only == Dialect::Lparser);
+    json!({ "name": symbol.symbol, "help": symbol.help, "lparser": lparser })
 }
