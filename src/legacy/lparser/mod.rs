@@ -10,6 +10,7 @@ pub use turtle::{ANGLE_FACTOR, LENGTH_FACTOR, walk};
 use std::collections::BTreeMap;
 
 use crate::rig::{Color, Object};
+use crate::vocabulary::LPARSER_COLORS;
 
 /// The symbols that read a number in parentheses.
 pub const TAKES_ARGUMENT: &str = "+-&^<>FZfzg'\":;!?c~t";
@@ -41,24 +42,7 @@ pub struct Start {
 
 impl Start {
     pub fn color(&self, index: i64) -> Color {
-        const COLORS: [Color; 15] = [
-            [0.3, 0.3, 0.3],
-            [0.8, 0.4, 0.4],
-            [0.8, 0.8, 0.4],
-            [0.4, 0.8, 0.4],
-            [0.4, 0.8, 0.8],
-            [0.4, 0.4, 0.8],
-            [0.8, 0.4, 0.8],
-            [0.2, 0.5, 0.2],
-            [0.2, 0.5, 0.5],
-            [0.2, 0.2, 0.5],
-            [0.5, 0.2, 0.5],
-            [0.6, 0.2, 0.2],
-            [0.5, 0.5, 0.5],
-            [0.75, 0.75, 0.75],
-            [1.0, 1.0, 1.0],
-        ];
-        let built_in = || COLORS.get(usize::try_from(index).ok()?.checked_sub(1)?);
+        let built_in = || LPARSER_COLORS.get(usize::try_from(index).ok()?.checked_sub(1)?);
         self.colors.get(&index).or_else(built_in).copied().unwrap_or([0.5; 3])
     }
 }
