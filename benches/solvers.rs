@@ -106,17 +106,21 @@ fn main() {
     let at = |origin| Frame { origin, rotation: DQuat::IDENTITY };
     let on_axis: Vec<Frame> = (0..GOALS).map(|index| at(DVec3::Y * length * index as f64 / GOALS as f64)).collect();
     let taut = tips(&chain, |angles| nearly_straight(&chain, angles));
-    // The first hinge can point the straight chain at each of these, so the least miss is known.
-    let mut number = numbers();
-    let beyond: Vec<Frame> =
-        (0..GOALS).map(|_| at(DQuat::from_rotation_x(LIMIT * number()) * DVec3::Y * 1.5 * length)).collect();
+    // The nearest that a stricter solve gets to each of these stands for the least miss.
+    let beyond: Vec<Frame> = random.iter().map(|goal| at(goal.origin.normalize() * 1.5 * length)).collect();
+    let least = |goal: Frame| {
+        let effort = Effort { tolerance: TOLERANCE / 100.0, ..EFFORT };
+        jacobian::solve(&chain, goal.origin, effort, &mut chain.rest()).miss
+    };
 
     let near = |tip: Frame, goal: Frame| tip.origin.distance(goal.origin) <= TOLERANCE * length;
     println!("| goals | solver | solved | iterations | µs per solve |\n|---|---|--:|--:|--:|");
     rows("random", &chain, &random, &PLACING, near);
     rows("on the chain's axis", &chain, &on_axis, &PLACING, near);
     rows("at 99% of full reach", &chain, &taut, &PLACING, near);
-    rows("out of reach", &chain, &beyond, &PLACING, |tip, goal| near(tip, at(goal.origin / 1.5)));
+    rows("out of reach", &chain, &beyond, &PLACING, |tip, goal| {
+        tip.origin.distance(goal.origin) <= least(goal) + TOLERANCE * length
+    });
     rows("random, with orientation", &chain, &random, &TURNING, |tip, goal| {
         near(tip, goal) && tip.rotation.angle_between(goal.rotation) <= 1f64.to_radians()
     });

@@ -65,16 +65,24 @@ impl Body<'_> {
         goals.iter().map(|goal| depths[goal.link] + goal.tip.origin.length()).fold(0.0, f64::max)
     }
 
-    /// The length that each joint carries.
-    fn burdens(&self, goals: &[Goal]) -> Vec<f64> {
-        let mut burdens = vec![0.0; self.links.len()];
-        goals.iter().for_each(|goal| burdens[goal.link] += goal.tip.origin.length());
+    /// How hard each joint is to turn: the length that it carries times the square of how far that reaches, in body
+    /// lengths. Also how hard the root is to slide.
+    fn moments(&self, goals: &[Goal], length: f64) -> (Vec<f64>, f64) {
+        let mut carried = vec![(0.0, 0.0f64); self.links.len()];
+        let mut carry = |link: usize, span: DVec3, from: Option<usize>| {
+            let ((mass, reach), span) = (from.map_or((0.0, 0.0), |from| carried[from]), span.length() / length);
+            carried[link] = (carried[link].0 + mass + span, carried[link].1.max(reach + span));
+        };
+        goals.iter().for_each(|goal| carry(goal.link, goal.tip.origin, None));
         for (index, parent) in self.parents.iter().enumerate().rev() {
-            if let Some(parent) = *parent {
-                burdens[parent] += burdens[index] + self.links[index].rest.origin.length();
-            }
+            parent.iter().for_each(|&parent| carry(parent, self.links[index].rest.origin, Some(index)));
         }
-        burdens
+        let whole: f64 =
+            carried.iter().zip(self.parents).filter(|(_, parent)| parent.is_none()).map(|(part, _)| part.0).sum();
+        (
+            carried.iter().map(|(mass, reach)| 0.03 + mass * reach * reach).collect(),
+            (1.0 + 2.0 * whole) / (length * length),
+        )
     }
 }
 
@@ -101,10 +109,20 @@ impl Body<'_> {
 /// assert!(figure.frames(&pose, shift)[1].origin.z > 0.5, "the spine leans");
 /// ```
 pub fn solve(body: &Body, goals: &[Goal], effort: Effort, pose: &mut [DQuat], shift: &mut DVec3) -> Report {
+    let (joints, root) = body.moments(goals, body.length(goals).max(1e-30));
+    solve_with(body, &Inertia { joints: &joints, root }, goals, effort, pose, shift)
+}
+
+pub(super) fn solve_with(
+    body: &Body,
+    inertia: &Inertia,
+    goals: &[Goal],
+    effort: Effort,
+    pose: &mut [DQuat],
+    shift: &mut DVec3,
+) -> Report {
     body.links.iter().zip(&mut *pose).for_each(|(link, turn)| *turn = link.joint.limit(*turn));
     let length = body.length(goals).max(1e-30);
-    let joints: Vec<f64> = body.burdens(goals).iter().map(|burden| 0.05 + burden / length).collect();
-    let inertia = Inertia { joints: &joints, root: 2.0 / (length * length) };
     let enough = effort.tolerance * length;
 
     let mut attempt = |goals: &[Goal], restarts: usize, pose: &mut [DQuat]| {
@@ -114,7 +132,7 @@ pub fn solve(body: &Body, goals: &[Goal], effort: Effort, pose: &mut [DQuat], sh
         let (start, mut best) = (*shift, f64::INFINITY);
         restart(body.links, restarts, enough, pose, |pose| {
             let mut slid = start;
-            let report = descend(body, &inertia, Progress::new(effort, length), (pose, &mut slid), assess, f64::sqrt);
+            let report = descend(body, inertia, Progress::new(effort, length), (pose, &mut slid), assess, f64::sqrt);
             if improves(report.miss, best, enough) {
                 (best, *shift) = (report.miss, slid);
             }

@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec3};
 
 use super::joint::turn_about;
-use super::search::persist;
+use super::search::{persist, repeat};
 use super::{Chain, Effort, Report};
 
 /// A damping that spreads the bend along the chain.
@@ -11,7 +11,7 @@ pub const DAMPING: f64 = 0.25;
 
 /// Puts the tip on `goal`.
 ///
-/// Joints that are nearer to the tip than `damping` times the chain's length hold back. With 0 they take all of the
+/// Joints within about `damping` times the chain's length of the tip hold back. With 0 they take all of the
 /// turn that they can, and the end of the chain curls into a hook.
 ///
 /// ```
@@ -25,29 +25,29 @@ pub const DAMPING: f64 = 0.25;
 /// assert!(report.miss < 0.001);
 /// ```
 pub fn solve(chain: &Chain, goal: DVec3, damping: f64, effort: Effort, pose: &mut [DQuat]) -> Report {
-    let lever = damping.max(1e-6) * chain.length();
-    let mut goals = Vec::with_capacity(pose.len());
-    persist(chain, goal, effort, pose, |mut progress, pose| {
-        let mut miss = chain.end(pose).origin.distance(goal);
-        while progress.goes_on(miss) {
-            goals.clear();
-            goals.extend(chain.frames(pose).map(|frame| frame.inverse() * goal));
-            miss = sweep(chain, &goals, lever * lever, pose).distance(goal);
-        }
-        progress.report(miss)
+    persist(chain, goal, effort, pose, |progress, pose| {
+        repeat(chain, goal, progress, pose, |pose| sweep(chain, goal, damping, pose))
     })
 }
 
-/// Turns every joint once, given the goal in each link's frame, and returns the tip.
-fn sweep(chain: &Chain, goals: &[DVec3], damping: f64, pose: &mut [DQuat]) -> DVec3 {
+/// What is added to the square of each joint's lever. The more joints share the work, the less each must do.
+pub(super) fn drag(chain: &Chain, damping: f64) -> f64 {
+    let lever = damping.max(1e-6) * chain.length();
+    lever * lever * (chain.links.len() as f64 / 6.0).max(0.2)
+}
+
+/// Turns every joint once, and returns the miss.
+pub(super) fn sweep(chain: &Chain, goal: DVec3, damping: f64, pose: &mut [DQuat]) -> f64 {
+    let drag = drag(chain, damping);
+    let goals: Vec<DVec3> = chain.frames(pose).map(|frame| frame.inverse() * goal).collect();
     let mut tip = chain.tip.origin;
-    for ((link, turn), &goal) in chain.links.iter().zip(pose).zip(goals).rev() {
+    for ((link, turn), goal) in chain.links.iter().zip(pose).zip(goals).rev() {
         let (start, mut step) = (*turn, DQuat::IDENTITY);
         link.joint.freedoms(start, |freedom| {
-            *turn = link.joint.limit(start * turn_about(freedom.axis, step * tip, goal, damping) * step);
+            *turn = link.joint.limit(start * turn_about(freedom.axis, step * tip, goal, drag) * step);
             step = start.conjugate() * *turn;
         });
         tip = link.rest * (*turn * tip);
     }
-    tip
+    tip.distance(goal)
 }

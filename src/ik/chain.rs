@@ -88,7 +88,7 @@ impl<'a> Chain<'a> {
         let mut frame = Frame::IDENTITY;
         for (index, (link, turn)) in self.links.iter().zip(pose).enumerate() {
             frame = frame * link.rest;
-            *turn = link.joint.aim(*turn, self.span(index), frame.inverse() * target(index));
+            *turn = link.joint.aim(*turn, self.span(index), frame.inverse() * target(index), 0.0);
             frame.rotation *= *turn;
         }
     }

@@ -2,11 +2,13 @@
 
 use glam::{DQuat, DVec3};
 
-use super::search::persist;
-use super::{Chain, Effort, Report, arc};
+use super::search::{persist, repeat};
+use super::{Chain, Effort, Report, arc, ccd};
 use crate::space::Frame;
 
 /// Puts the tip on `goal`. Each link takes the least turn that follows the string, so none is made to roll.
+///
+/// Limits can jam the two passes against each other. A pass that gains nothing is then followed by a sweep of [`ccd`].
 ///
 /// ```
 /// use glam::DVec3;
@@ -19,19 +21,22 @@ use crate::space::Frame;
 /// assert!(report.miss < 0.001);
 /// ```
 pub fn solve(chain: &Chain, goal: DVec3, effort: Effort, pose: &mut [DQuat]) -> Report {
-    let mut frames = Vec::with_capacity(pose.len());
-    persist(chain, goal, effort, pose, |mut progress, pose| {
-        loop {
-            frames.clear();
-            frames.extend(chain.frames(pose));
-            let miss = (frames[frames.len() - 1] * chain.tip.origin).distance(goal);
-            if !progress.goes_on(miss) {
-                return progress.report(miss);
-            }
-            backward(chain, goal, &mut frames, pose);
-            forward(chain, goal, &frames, pose);
+    let (mut frames, mut trial) = (Vec::with_capacity(pose.len()), pose.to_vec());
+    let limited = chain.links.iter().any(|link| !link.joint.is_unlimited());
+    let mut pass = |pose: &mut [DQuat]| {
+        frames.clear();
+        frames.extend(chain.frames(pose));
+        let before = (frames[frames.len() - 1] * chain.tip.origin).distance(goal);
+        backward(chain, goal, &mut frames);
+        trial.copy_from_slice(pose);
+        forward(chain, goal, &frames, &mut trial);
+        let after = chain.end(&trial).origin.distance(goal);
+        if after < before {
+            pose.copy_from_slice(&trial);
         }
-    })
+        if limited && after > 0.98 * before { ccd::sweep(chain, goal, ccd::DAMPING, pose) } else { after.min(before) }
+    };
+    persist(chain, goal, effort, pose, |progress, pose| repeat(chain, goal, progress, pose, &mut pass))
 }
 
 /// Pulls the tip to `goal` and lets the rest trail after it. Returns how far that drags the root.
@@ -47,7 +52,7 @@ pub fn solve(chain: &Chain, goal: DVec3, effort: Effort, pose: &mut [DQuat]) -> 
 /// ```
 pub fn drag(chain: &Chain, goal: DVec3, pose: &mut [DQuat]) -> DVec3 {
     let mut frames: Vec<Frame> = chain.frames(pose).collect();
-    backward(chain, goal, &mut frames, pose);
+    backward(chain, goal, &mut frames);
     let dragged = frames[0].origin - chain.root();
     frames.iter_mut().for_each(|frame| frame.origin -= dragged);
     forward(chain, goal - dragged, &frames, pose);
@@ -55,7 +60,7 @@ pub fn drag(chain: &Chain, goal: DVec3, pose: &mut [DQuat]) -> DVec3 {
 }
 
 /// From the tip inwards, hangs each link on the one after it and points it back at where its joint was.
-fn backward(chain: &Chain, goal: DVec3, frames: &mut [Frame], pose: &mut [DQuat]) {
+fn backward(chain: &Chain, goal: DVec3, frames: &mut [Frame]) {
     let mut end = goal;
     for index in (0..frames.len()).rev() {
         let (span, was) = (chain.span(index), frames[index]);
@@ -63,25 +68,25 @@ fn backward(chain: &Chain, goal: DVec3, frames: &mut [Frame], pose: &mut [DQuat]
         if let Some(next) = chain.links.get(index + 1) {
             let carried = frames[index + 1].rotation;
             let turn = (rotation * next.rest.rotation).conjugate() * carried;
-            pose[index + 1] = next.joint.limit(turn);
-            rotation = carried * (next.rest.rotation * pose[index + 1]).conjugate();
+            rotation = carried * (next.rest.rotation * next.joint.limit_from_beyond(turn)).conjugate();
         }
         end -= rotation * span;
         frames[index] = Frame { origin: end, rotation };
     }
 }
 
-/// From the root outwards, points each link at where the backward pass left its end.
+/// From the root outwards, points each link at where the backward pass left its end. A hinge can seldom do that, so it
+/// looks further ahead and points the tip.
 fn forward(chain: &Chain, goal: DVec3, hung: &[Frame], pose: &mut [DQuat]) {
-    let mut frame = Frame::IDENTITY;
+    let (mut frame, damping) = (Frame::IDENTITY, ccd::drag(chain, ccd::DAMPING));
+    let mut tip = chain.end(pose).origin;
     for (index, (link, turn)) in chain.links.iter().zip(pose).enumerate() {
         frame = frame * link.rest;
-        let (into, hung) = (frame.inverse(), hung[index]);
-        let (span, wanted) = (chain.span(index), into.rotation * hung.rotation);
+        tip = turn.conjugate() * (link.rest.inverse() * tip);
+        let (into, hung, span) = (frame.inverse(), hung[index], chain.span(index));
         *turn = match link.joint.axis() {
-            // A hinge can seldom point its own link anywhere useful, so it looks ahead to the tip.
-            Some(_) => link.joint.aim(link.joint.limit(wanted), hung.inverse() * goal, into * goal),
-            None => link.joint.aim(wanted, span, into * (hung * span)),
+            Some(_) => link.joint.aim(*turn, tip, into * goal, damping),
+            None => link.joint.aim(into.rotation * hung.rotation, span, into * (hung * span), 0.0),
         };
         frame.rotation *= *turn;
     }

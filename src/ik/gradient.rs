@@ -40,8 +40,9 @@ impl Default for Comfort<'_> {
     }
 }
 
-/// Joint angles well below this many radians count by their square, so that a bend is round and not a kink.
-const ROUNDING: f64 = 0.2;
+/// A joint's angle counts by its square while it is well below its share of this many radians, so that a bend is round
+/// and not a kink.
+const ROUNDING: f64 = 1.5;
 
 /// Finds a comfortable pose near the given one. With `distance` alone, that puts the tip on the goal.
 ///
@@ -62,7 +63,10 @@ const ROUNDING: f64 = 0.2;
 /// ```
 pub fn solve(chain: &Chain, goal: Frame, comfort: &Comfort, effort: Effort, pose: &mut [DQuat]) -> Report {
     let (length, start) = (chain.length().max(1e-30), pose.to_vec());
-    let (parents, joints) = (in_a_row(pose.len()), vec![(pose.len() as f64 / 32.0).max(0.1); pose.len()]);
+    // As in a tapering arm, joints give the more readily the nearer they are to the tip.
+    let (parents, links) = (in_a_row(pose.len()), pose.len() as f64);
+    let joints: Vec<f64> =
+        (0..pose.len()).map(|link| (links / 24.0).max(0.15) * (1.15 - link as f64 / links)).collect();
     let body = Body { links: chain.links, parents: &parents, free_root: false };
     let go_down = |comfort: &Comfort, rounding: f64, progress: Progress, pose: &mut [DQuat]| {
         let function = Function { chain, goal, comfort, length, start: &start, rounding };
@@ -134,7 +138,7 @@ impl Function<'_> {
         let term = |(index, (turn, load)): (usize, (&DQuat, &mut Load))| {
             let posture = self.comfort.posture.get(index).copied().unwrap_or_default();
             let [relaxing, back] = [posture, self.start[index]].map(|other| rotation_vector(turn.conjugate() * other));
-            let (strain, stiffness) = rounded(torsion / PI, relaxing.length(), ROUNDING);
+            let (strain, stiffness) = rounded(torsion / PI, relaxing.length(), ROUNDING / pose.len() as f64);
             load.joint_torque = relaxing * stiffness + back * 2.0 * inertia;
             load.joint_stiffness = stiffness + 2.0 * inertia;
             strain + inertia * back.length_squared()

@@ -5,6 +5,7 @@ use glam::{DMat3, DQuat, DVec3};
 use super::body::{self, Body, Goal};
 use super::joint::Freedom;
 use super::search::{Progress, buckle, persist};
+use super::springs::Inertia;
 use super::{Chain, Effort, Report};
 use crate::space::Frame;
 
@@ -44,7 +45,15 @@ pub fn solve_pose(chain: &Chain, goal: Frame, effort: Effort, pose: &mut [DQuat]
     let parents = body::in_a_row(pose.len());
     let body = Body { links: chain.links, parents: &parents, free_root: false };
     let goal = Goal { link: pose.len() - 1, tip: chain.tip, target: goal, rotation: 1.0, firm: false };
-    let turned = body::solve(&body, &[goal], effort, pose, &mut DVec3::default());
+    let inertia = Inertia { joints: &vec![0.5; pose.len()], root: 0.0 };
+    let turned = body::solve_with(
+        &body,
+        &inertia,
+        &[goal],
+        effort.towards(chain, goal.target.origin),
+        pose,
+        &mut DVec3::default(),
+    );
     let placed = solve(chain, goal.target.origin, effort, pose);
     Report { iterations: turned.iterations + placed.iterations, ..placed }
 }

@@ -151,6 +151,22 @@ impl Joint {
         }
     }
 
+    /// Bends on from `turn` by about `angle`, about X or the hinge, whichever way the limits leave more room.
+    pub fn flex(&self, turn: DQuat, angle: f64) -> DQuat {
+        let step = angle * self.axis().unwrap_or(DVec3::X);
+        let [forth, back] = [step, -step].map(|step| self.advance(turn, step));
+        if back.dot(turn).abs() < forth.dot(turn).abs() - 1e-9 { back } else { forth }
+    }
+
+    /// As [`limit`](Self::limit), for when it is the carrier that gives way: a socket's cone holds, and its roll is left
+    /// for later, since taking that out would move the carrier's far end.
+    pub(super) fn limit_from_beyond(&self, turn: DQuat) -> DQuat {
+        match self.0 {
+            Kind::Socket { cone, .. } => Self(Kind::Socket { cone, twist: UNLIMITED }).limit(turn),
+            _ => self.limit(turn),
+        }
+    }
+
     /// The allowed turn `share` of the way between two others. It never cuts through what a limit forbids.
     pub fn blend(&self, from: DQuat, to: DQuat, share: f64) -> DQuat {
         let middle = match self.0 {
@@ -163,10 +179,13 @@ impl Joint {
     }
 
     /// Goes on from `turn` by the least that points the link's own vector `from` along `to`, within the limits.
-    pub(super) fn aim(&self, turn: DQuat, from: DVec3, to: DVec3) -> DQuat {
+    /// A hinge is damped as in [`turn_about`].
+    pub(super) fn aim(&self, turn: DQuat, from: DVec3, to: DVec3, damping: f64) -> DQuat {
         let from = turn * from;
         self.limit(match self.0 {
-            Kind::Hinge { axis, .. } => turn_about(axis, from, to, 1e-12 * from.length() * to.length()) * turn,
+            Kind::Hinge { axis, .. } => {
+                turn_about(axis, from, to, damping + 1e-12 * from.length() * to.length()) * turn
+            }
             _ => arc(from, to) * turn,
         })
     }

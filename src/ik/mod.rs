@@ -19,4 +19,4 @@ pub mod two_bone;
 
 pub use chain::{Chain, Link};
 pub use joint::{Joint, arc};
-pub use search::{Effort, Report};
+pub use search::{Effort, Report, scatter};

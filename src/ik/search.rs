@@ -25,6 +25,14 @@ impl Default for Effort {
     }
 }
 
+impl Effort {
+    /// A goal beyond all reach is missed from every start, so it gets few restarts.
+    pub(super) fn towards(self, chain: &Chain, goal: DVec3) -> Self {
+        let beyond = self.restarts > 2 && goal.distance(chain.root()) >= chain.length();
+        if beyond { Self { restarts: 2, ..self } } else { self }
+    }
+}
+
 /// How a solve ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Report {
@@ -91,7 +99,7 @@ pub(super) fn persist(
         }
     }
     buckle(chain, goal, length, pose);
-    restart(chain.links, effort.restarts, enough, pose, |pose| {
+    restart(chain.links, effort.towards(chain, goal).restarts, enough, pose, |pose| {
         let first = descend(Progress::new(effort, length), pose);
         // A descent can also end with the chain straight and pointing at the goal.
         if first.miss <= enough || !buckle(chain, goal, length, pose) {
@@ -100,6 +108,36 @@ pub(super) fn persist(
         let second = descend(Progress::new(effort, length), pose);
         Report { iterations: first.iterations + second.iterations, ..second }
     })
+}
+
+/// Repeats a `pass`, which returns its miss. Where passes creep, as they do near full reach, it leaps ahead the way that
+/// they are going (Hooke and Jeeves, 1961).
+pub(super) fn repeat(
+    chain: &Chain,
+    goal: DVec3,
+    mut progress: Progress,
+    pose: &mut [DQuat],
+    mut pass: impl FnMut(&mut [DQuat]) -> f64,
+) -> Report {
+    let (mut miss, mut stride) = (chain.end(pose).origin.distance(goal), 2.0);
+    let mut other = pose.to_vec();
+    while progress.goes_on(miss) {
+        other.copy_from_slice(pose);
+        let before = std::mem::replace(&mut miss, pass(pose));
+        if miss > 0.8 * before && progress.goes_on(miss) {
+            for ((link, turn), other) in chain.links.iter().zip(&*pose).zip(&mut other) {
+                let step = other.conjugate() * *turn;
+                *other = link.joint.advance(*turn, 2.0 * stride * step.xyz() * step.w.signum());
+            }
+            let leapt = pass(&mut other);
+            stride = if leapt < miss { f64::min(2.0 * stride, 1e4) } else { f64::max(stride / 4.0, 1.0) };
+            if leapt < miss {
+                pose.copy_from_slice(&other);
+                miss = leapt;
+            }
+        }
+    }
+    progress.report(miss)
 }
 
 /// Bows a straight chain whose goal lies on its own axis, where no small turn of any joint brings the tip nearer.
@@ -112,11 +150,7 @@ pub(super) fn buckle(chain: &Chain, goal: DVec3, length: f64, pose: &mut [DQuat]
     }
     // An arc that turns by θ is shorter than its chord by θ²/24.
     let each = (24.0 * slack).sqrt().min(PI) / pose.len() as f64;
-    for (link, turn) in chain.links.iter().zip(pose) {
-        let step = each * link.joint.axis().unwrap_or(DVec3::X);
-        let [forward, back] = [step, -step].map(|step| link.joint.advance(*turn, step));
-        *turn = if back.dot(*turn).abs() < forward.dot(*turn).abs() - 1e-9 { back } else { forward };
-    }
+    chain.links.iter().zip(pose).for_each(|(link, turn)| *turn = link.joint.flex(*turn, each));
     true
 }
 
@@ -149,8 +183,9 @@ pub(super) fn improves(miss: f64, best: f64, enough: f64) -> bool {
     miss <= enough.max(0.99 * best)
 }
 
-/// A legal pose to start from. Early attempts are smooth curves, and later ones are more crooked.
-fn scatter(links: &[Link], attempt: usize) -> Vec<DQuat> {
+/// A legal pose to start from, which is always the same for one `attempt`. Early attempts are smooth curves, and later
+/// ones are more crooked.
+pub fn scatter(links: &[Link], attempt: usize) -> Vec<DQuat> {
     let mut chance = Pcg32::seed_from_u64(attempt as u64);
     let mut shares = || DVec3::from_array([(); 3].map(|()| f64::from(chance.next_u32() as i32) / f64::from(i32::MAX)));
     let (curve, crooked) = (shares(), attempt as f64 / (attempt as f64 + 3.0));

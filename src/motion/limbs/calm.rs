@@ -1,8 +1,12 @@
 //! Takes the jolts out of a course.
 
+use std::f64::consts::TAU;
+
 use super::course::Course;
 use super::keys::{self, Key};
+use super::pose::Pose;
 use super::solve::Aim;
+use super::solver::MISSED;
 use crate::diag::Result;
 
 /// A goal that changes by more than this in one step has jumped, and the limb jumps with it.
@@ -10,6 +14,8 @@ const JUMP: f64 = 0.2;
 /// How many steps to each side of a jolt take a share of it, and in how many passes.
 const SPREAD: usize = 14;
 const PASSES: usize = 60;
+/// How fast a limb swings round when it must let go of its goal, in radians a second.
+const SWEEP: f64 = 8.0;
 
 /// From 0 to 1, with no speed at either end.
 pub fn ease(share: f64) -> f64 {
@@ -20,33 +26,48 @@ fn change(course: &Course, step: usize) -> f64 {
     course.solver.timeline.change(&course.moments()[step], &course.moments()[step + 1])
 }
 
+/// The pose after a step, if the limb only went along with its posture.
+fn carried(course: &Course, step: usize) -> Pose {
+    course.poses[step].carried(&course.moments()[step], &course.moments()[step + 1])
+}
+
 /// By how many radians a joint turns further in one step than the goal's motion explains.
 pub fn jolt(course: &Course, step: usize) -> f64 {
     let change = change(course, step);
     // As a limb straightens, its joints turn by the square root of the goal's step.
     let explained = 0.12 + if course.solver.method().is_direct() { 3.0 } else { 1.5 } * change.sqrt();
-    if change > JUMP { 0.0 } else { (course.poses[step].apart(&course.poses[step + 1]) - explained).max(0.0) }
+    if change > JUMP { 0.0 } else { (carried(course, step).upheaval(&course.poses[step + 1]) - explained).max(0.0) }
 }
 
 pub fn calm(course: &mut Course) -> Result<()> {
     let steps = course.swept.len();
-    if course.closed {
-        course.poses[steps] = course.poses[0].clone();
-    }
-    let jolts = |course: &Course| (0..steps).filter(|&step| jolt(course, step) > 0.0).collect::<Vec<_>>();
+    course.close();
     if !course.solver.method().is_direct() {
         smooth(course, &(0..steps).collect::<Vec<_>>(), 2)?;
-        let mut near: Vec<usize> = jolts(course).into_iter().flat_map(|step| around(course, step, SPREAD)).collect();
+        let jolts = (0..steps).filter(|&step| jolt(course, step) > 0.0);
+        let mut near: Vec<usize> = jolts.chain(hurries(course)).flat_map(|step| around(course, step, SPREAD)).collect();
         near.sort_unstable();
         near.dedup();
         smooth(course, &near, PASSES)?;
     }
-    for step in jolts(course) {
-        if !course.swept[step] && is_broken(course, step) {
+    for step in 0..steps {
+        if jolt(course, step) > 0.0
+            && !course.swept[step]
+            && (course.solver.timeline.is_posed() || is_broken(course, step))
+        {
             sweep(course, step);
         }
     }
     Ok(())
+}
+
+/// The steps in which the joints are several times busier than usual, though the goal is not.
+fn hurries(course: &Course) -> Vec<usize> {
+    let steps = course.swept.len();
+    let travel = |step: usize| carried(course, step).travel(&course.poses[step + 1]);
+    let usual = |measure: &dyn Fn(usize) -> f64| (0..steps).map(measure).sum::<f64>() / steps as f64;
+    let (busy, brisk) = (0.05 + 2.5 * usual(&travel), 2.0 * usual(&|step| change(course, step)));
+    (0..steps).filter(|&step| travel(step) > busy && change(course, step) <= brisk).collect()
 }
 
 /// The places of up to `count` poses on each side of a step, in order. They stop at a jump of the goal.
@@ -54,9 +75,10 @@ fn around(course: &Course, step: usize, count: usize) -> Vec<usize> {
     let steps = course.swept.len();
     let joins = |step: usize| change(course, step) <= JUMP;
     let back = |&place: &usize| {
-        Some((place + steps - 1) % steps).filter(|&before| (place > 0 || course.closed) && joins(before))
+        Some((place + steps - 1) % steps)
+            .filter(|&before| (place > 0 || course.solver.timeline.closes()) && joins(before))
     };
-    let wrap = |place: usize| if course.closed { place % steps } else { place };
+    let wrap = |place: usize| if course.solver.timeline.closes() { place % steps } else { place };
     let forth = |&place: &usize| (place < steps && joins(place)).then(|| wrap(place + 1));
     let mut places: Vec<usize> = std::iter::successors(Some(step), back).take(count).collect();
     places.reverse();
@@ -71,10 +93,10 @@ fn smooth(course: &mut Course, places: &[usize], passes: usize) -> Result<()> {
     let before = |place: usize| (place + steps - 1) % steps;
     let is_inner = |&place: &usize| {
         place < steps
-            && (place > 0 || course.closed)
+            && (place > 0 || course.solver.timeline.closes())
             && change(course, place).max(change(course, before(place))) <= JUMP
     };
-    let with_miss = |place: usize| (place, course.solver.excess(&moments[place], &course.poses[place]));
+    let with_miss = |place: usize| (place, course.error(place));
     let inner: Vec<(usize, f64)> = places.iter().copied().filter(is_inner).map(with_miss).collect();
     for _ in 0..passes {
         course.solver.timeline.limb.site.job.proceed()?;
@@ -83,15 +105,13 @@ fn smooth(course: &mut Course, places: &[usize], passes: usize) -> Result<()> {
                 [before(place), place + 1].map(|other| course.poses[other].carried(&moments[other], &moments[place]));
             let mut pose = course.poses[place].lerp(&before.lerp(&after, 0.5), 0.6);
             course.solver.solve(&moments[place], Aim::Hold { allowance }, &mut pose);
-            let holds = course.solver.excess(&moments[place], &pose) < 1.1 * allowance + super::course::MISSED / 2.0;
+            let holds = course.solver.error(&moments[place], &pose) < 1.1 * allowance + MISSED / 2.0;
             holds.then_some((place, pose))
         };
         for (place, pose) in inner.iter().filter_map(smoothed).collect::<Vec<_>>() {
             course.poses[place] = pose;
         }
-        if course.closed {
-            course.poses[steps] = course.poses[0].clone();
-        }
+        course.close();
     }
     Ok(())
 }
@@ -110,20 +130,32 @@ fn is_broken(course: &Course, step: usize) -> bool {
     }
     let [from, to] = ends;
     let change = timeline.change(&timeline.at(from.cycle), &timeline.at(to.cycle));
-    from.miss.min(to.miss) > 0.002 || from.pose.apart(&to.pose) > 0.2 + 4.0 * change.sqrt()
+    from.miss.min(to.miss) > 0.002 || from.pose.upheaval(&to.pose) > 0.2 + 4.0 * change.sqrt()
 }
 
-/// Swings the limb calmly from before a step to after it, off its goal.
+/// Swings the limb calmly from before a step to after it. It gives up its goal's orientation for that, and if that is
+/// not enough the goal itself, but never a pin.
 fn sweep(course: &mut Course, step: usize) {
-    let (steps, turn) = (course.swept.len(), course.poses[step].apart(&course.poses[step + 1]));
-    let places = around(course, step, 2 + (4.0 * turn) as usize);
+    let (solver, steps) = (&course.solver, course.swept.len());
+    let speed = if solver.timeline.is_posed() { SWEEP / 3.0 } else { SWEEP };
+    let seconds = course.poses[step].travel(&course.poses[step + 1]).min(TAU) / speed;
+    let count = (seconds / 2.0 / solver.timeline.seconds(1.0) * steps as f64).ceil() as usize;
+    let places = around(course, step, count.clamp(2, steps / 6));
     let last = places.len() - 1;
-    let (from, to) = (course.poses[places[0]].clone(), course.poses[places[last]].clone());
-    for (index, &place) in places.iter().enumerate().take(last) {
-        course.poses[place] = course.solver.blend(&from, &to, ease(index as f64 / last as f64));
-        course.swept[place] = true;
+    let (from, to) = (&course.poses[places[0]], &course.poses[places[last]]);
+    let swung = |aim: Aim| {
+        let pose = |(index, &place): (usize, &usize)| {
+            let mut pose = solver.blend(from, to, ease(index as f64 / last as f64));
+            solver.solve(&course.moments()[place], aim, &mut pose);
+            pose
+        };
+        places.iter().enumerate().map(pose).collect::<Vec<_>>()
+    };
+    let quickest = |poses: &[Pose]| poses.windows(2).map(|pair| pair[0].upheaval(&pair[1])).fold(0.0, f64::max);
+    let (free, placed) = (swung(Aim::Plant), swung(Aim::Place));
+    let holds = course.solver.timeline.is_posed() && quickest(&placed) < 3.0 * quickest(&free);
+    for (&place, pose) in places[..last].iter().zip(if holds { placed } else { free }) {
+        (course.poses[place], course.swept[place]) = (pose, !holds);
     }
-    if course.closed {
-        course.poses[steps] = course.poses[0].clone();
-    }
+    course.close();
 }

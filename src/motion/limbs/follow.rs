@@ -5,10 +5,10 @@ use glam::{DMat3, DQuat, DVec3};
 use super::keys::subdivide;
 use crate::diag::Result;
 use crate::motion::{Drive, Outcome, Plan, Site, Stage};
-use crate::rig::MarkId;
+use crate::rig::{MarkId, Segment};
 use crate::space::{Bounds, Transform};
 
-/// How far a straight line between samples may be from the mark: a share of its path's extent, or radians.
+/// How far a straight line between samples may be from the mark: a share of the motion's extent, or radians.
 const SAG: f64 = 2e-4;
 
 fn mark(site: &Site) -> MarkId {
@@ -33,7 +33,9 @@ pub fn run(site: &Site, stage: &Stage) -> Result<Outcome> {
     let steps = if stage.period.is_some() { stage.detail.max(64) } else { 1 };
     site.afford(steps as f64)?;
     let even: Vec<_> = (0..=steps).map(|step| at(step as f64 / steps as f64)).collect();
-    let extent = Bounds::of(even.iter().map(|key| key.1.translation)).diagonal().max(1e-6);
+    let extent = Bounds::of(even.iter().map(|key| key.1.translation)).diagonal();
+    // A slight motion is judged against the things around it.
+    let extent = extent.max(size(rig.segments_below(site.id))).max(0.2 * size(&rig.segments)).max(1e-6);
     let strays = |from: &(f64, Transform), to: &(f64, Transform)| {
         // Off centre, so that a sine which repeats between two samples cannot hide.
         let (line, truth) = (from.1.lerp(to.1, 0.45), at(from.0 + 0.45 * (to.0 - from.0)));
@@ -45,6 +47,11 @@ pub fn run(site: &Site, stage: &Stage) -> Result<Outcome> {
         drive.period.iter().flat_map(|_| [hub, rig.marks[mark].joint]).map(|joint| (joint, 4.0 * SAG * extent));
     let tolerances = tolerances.filter(|_| extent > 1e-6).collect();
     Ok(Outcome { drives: vec![(hub, drive)], tolerances, ..Outcome::default() })
+}
+
+/// About how far these steps spread.
+fn size(steps: &[Segment]) -> f64 {
+    Bounds::of(steps.iter().step_by(1 + steps.len() / 64).flat_map(|step| [step.start, step.end])).diagonal()
 }
 
 /// The orientation of axes that may be scaled and sheared. The heading is kept exactly.

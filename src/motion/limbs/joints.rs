@@ -8,7 +8,7 @@ use crate::motion::{Plan, Site};
 use crate::rig::{JointId, Rig, Role, Tilde};
 
 /// The joint that a `hinge` or a `socket` just before this bone gives it.
-pub fn declared_joint(rig: &Rig, bone: JointId) -> Option<Joint> {
+fn declared_joint(rig: &Rig, bone: JointId) -> Option<Joint> {
     let mut hubs = rig.ancestry(bone).skip(1).take_while(|&joint| rig.bone(joint).is_none());
     hubs.find_map(|hub| {
         let Role::Hub(id) = rig.joints[hub].role else { return None };

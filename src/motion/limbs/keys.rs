@@ -1,8 +1,9 @@
 //! Adds poses to a course until straight lines between them keep every tip on its goal.
 
 use super::course::Course;
-use super::moment::Timeline;
-use super::solve::{Aim, Pose, Solver};
+use super::pose::Pose;
+use super::solve::Aim;
+use super::solver::{MISSED, Solver};
 use crate::diag::Result;
 use crate::motion::Site;
 
@@ -19,9 +20,7 @@ pub struct Key {
 
 impl Key {
     pub fn of(course: &Course, place: usize) -> Self {
-        let pose = course.poses[place].clone();
-        let miss = course.solver.excess(&course.moments()[place], &pose);
-        Self { cycle: course.solver.timeline.cycle(place), pose, miss }
+        Self { cycle: course.solver.timeline.cycle(place), pose: course.poses[place].clone(), miss: course.miss(place) }
     }
 }
 
@@ -50,12 +49,14 @@ pub fn subdivide<K>(
 pub fn between(solver: &Solver, from: &Key, to: &Key, share: f64) -> Key {
     let cycle = from.cycle + share * (to.cycle - from.cycle);
     let (moment, mut pose) = (solver.timeline.at(cycle), solver.blend(&from.pose, &to.pose, share));
-    solver.solve(&moment, Aim::Hold { allowance: from.miss + share * (to.miss - from.miss) }, &mut pose);
+    // The keys on either side have settled the orientation, and the miss that comfort is worth.
+    let aim = |allowance| if solver.method().compromises() { Aim::Hold { allowance } } else { Aim::Place };
+    solver.solve(&moment, aim(from.miss + share * (to.miss - from.miss)), &mut pose);
     if solver.excess(&moment, &pose) > from.miss.max(to.miss) + 0.002 {
         // Half way between the two sides of a jump may be a dead end.
         for end in [from, to] {
             let mut other = end.pose.clone();
-            solver.solve(&moment, Aim::Hold { allowance: end.miss }, &mut other);
+            solver.solve(&moment, aim(end.miss), &mut other);
             if solver.excess(&moment, &other) < solver.excess(&moment, &pose) - 0.001 {
                 pose = other;
             }
@@ -65,17 +66,30 @@ pub fn between(solver: &Solver, from: &Key, to: &Key, share: f64) -> Key {
 }
 
 /// The keys of a course, between which a tip strays by about `sag` of the limb's length at most.
-pub fn of(timeline: &Timeline, course: &Course, sag: f64) -> Result<Vec<Key>> {
-    let solver = &course.solver;
+pub fn of(course: &Course, sag: f64) -> Result<Vec<Key>> {
+    let (solver, timeline) = (&course.solver, course.solver.timeline);
     let split = |from: &Key, to: &Key| {
-        if course.swept[((from.cycle + to.cycle) / 2.0 * timeline.steps() as f64) as usize] {
-            return None;
+        let on_line =
+            |share: f64| (timeline.at(from.cycle + share * (to.cycle - from.cycle)), from.pose.lerp(&to.pose, share));
+        // A limb that is off its goal anyway needs more keys only to keep its pins in place.
+        let astray = from.miss.min(to.miss) > 4.0 * MISSED;
+        if astray || course.swept[((from.cycle + to.cycle) / 2.0 * timeline.steps() as f64) as usize] {
+            let (moment, mut pose) = on_line(0.5);
+            let slip = solver.slip(&moment, &pose);
+            (slip > sag && (to.cycle - from.cycle) * timeline.steps() as f64 > 0.1)
+                .then(|| solver.solve(&moment, Aim::Plant, &mut pose))?;
+            let planted = solver.slip(&moment, &pose) < slip - sag / 2.0;
+            return planted.then(|| Key {
+                cycle: (from.cycle + to.cycle) / 2.0,
+                miss: solver.excess(&moment, &pose),
+                pose,
+            });
         }
-        let on_line = |share: f64| {
-            let moment = timeline.at(from.cycle + share * (to.cycle - from.cycle));
-            (solver.excess(&moment, &from.pose.lerp(&to.pose, share)), share)
+        let strayed = |share: f64| {
+            let (moment, pose) = on_line(share);
+            (solver.excess(&moment, &pose), share)
         };
-        let (miss, share) = [0.25, 0.5, 0.75].map(on_line).into_iter().max_by(|a, b| a.0.total_cmp(&b.0))?;
+        let (miss, share) = [0.25, 0.5, 0.75].map(strayed).into_iter().max_by(|a, b| a.0.total_cmp(&b.0))?;
         let strays = miss > from.miss.min(to.miss) + sag;
         strays.then(|| between(solver, from, to, share)).filter(|key| key.miss < miss - sag / 2.0)
     };

@@ -84,7 +84,8 @@ impl<'a> Limb<'a> {
         let end = End::new(rig, site.id, bones)?;
         let articulate = |(place, &bone)| Articulation::new(rig, bone, tilde, place, None);
         let joints: Vec<_> = bones.iter().enumerate().map(articulate).collect();
-        let waves = |id: TildeId| rig.tildes[id].verb.name == "wave" && bones.iter().any(|bone| rig.chain(id).contains(bone));
+        let waves =
+            |id: TildeId| rig.tildes[id].verb.name == "wave" && bones.iter().any(|bone| rig.chain(id).contains(bone));
         let waved = bones.len() == 2 && tildes_above(rig, bones[1]).any(waves);
         Ok(Self {
             site: *site,

@@ -1,20 +1,24 @@
 //! Verbs that make limbs reach, point and follow.
 //!
-//! A tilde becomes a [`Limb`], which gives a solver's problem at any moment. `course` tracks it round one period,
-//! `calm` takes the jolts out, and `keys` adds poses until straight lines between them keep the tip on its goal.
+//! A tilde becomes a `limb`, which sets a `solver` a problem at each `moment`. The `tracker` takes it round one period,
+//! `calm` takes the jolts out, and `course` tries other ways if it must. `keys` then adds poses until straight lines
+//! between them keep the tip on its goal.
 
 mod calm;
 mod course;
+mod detour;
 mod follow;
 mod joints;
 mod keys;
 mod limb;
 mod method;
 mod moment;
+mod pose;
 mod shortfall;
 mod solve;
+mod solver;
+mod tracker;
 
-pub(super) use joints::declared_joint;
 use limb::Limb;
 
 use super::{Drive, Mover, Outcome, Plan, Site, Stage};
@@ -45,8 +49,8 @@ fn run(site: &Site, stage: &Stage) -> Result<Outcome> {
     // The promise is shared between the lines from pose to pose, the tip's keys and the goal's keys.
     let timeline = moment::Timeline::new(&limb, stage)?;
     let course = course::best(&timeline)?;
-    let keys = keys::of(&timeline, &course, 0.2 * promise)?;
-    shortfall::report(&timeline, &course);
+    let keys = keys::of(&course, 0.2 * promise)?;
+    shortfall::report(&course);
 
     let drive = |pose: &dyn Fn(&keys::Key) -> Transform| {
         Drive::keyed(stage.period, keys.iter().map(|key| (key.cycle, pose(key))).collect())

@@ -22,6 +22,8 @@ const STEPS_PER_CYCLE: usize = 48;
 const STRIDE: f64 = 0.05;
 /// What one link at one step costs, in the poses that the limit on a simulation counts.
 const COST: f64 = 8.0;
+/// How many steps' work it takes to find the first pose.
+const SETTLING: usize = 32;
 
 /// Everything is in the frame of the limb's base.
 #[derive(Clone)]
@@ -51,13 +53,16 @@ pub struct Timeline<'a> {
     pub moments: Vec<Moment>,
     /// For each end, the length by which its misses are judged.
     pub lengths: Vec<f64>,
+    closes: bool,
     /// For each end with `slowdown`, the place that trails its goal.
     trails: Vec<Option<Drive>>,
 }
 
 impl<'a> Timeline<'a> {
     pub fn new(limb: &'a Limb<'a>, stage: &'a Stage<'a>) -> Result<Self> {
-        let mut timeline = Self { limb, stage, moments: Vec::new(), lengths: Vec::new(), trails: Vec::new() };
+        let mut timeline =
+            Self { limb, stage, moments: Vec::new(), lengths: Vec::new(), closes: false, trails: Vec::new() };
+        limb.site.afford(COST * (SETTLING * limb.bones.len()) as f64)?;
         timeline.moments = vec![timeline.at(0.0)];
         timeline.lengths = limb.ends.iter().map(|end| timeline.length(end)).collect();
         let Some(period) = stage.period else { return Ok(timeline) };
@@ -77,11 +82,22 @@ impl<'a> Timeline<'a> {
             }
             steps *= 2;
         }
+        timeline.closes = timeline.change(&timeline.moments[0], &timeline.moments[timeline.steps()]) < 1e-4;
         Ok(timeline)
     }
 
     pub fn steps(&self) -> usize {
         self.moments.len() - 1
+    }
+
+    /// Whether the period ends as it begins.
+    pub fn closes(&self) -> bool {
+        self.closes
+    }
+
+    /// Whether a goal's orientation counts.
+    pub fn is_posed(&self) -> bool {
+        self.limb.ends.iter().any(|end| end.rotation() > 0.0)
     }
 
     pub fn cycle(&self, step: usize) -> f64 {
@@ -209,8 +225,7 @@ impl<'a> Timeline<'a> {
     /// The joints of the links.
     pub fn joints(&self, roll: Roll) -> Vec<Joint> {
         let (limb, first) = (self.limb, &self.moments[0]);
-        let posed = limb.ends.iter().any(|end| end.rotation() > 0.0);
-        let mut rolls = vec![roll == Roll::All || posed || limb.method.is_direct(); limb.bones.len()];
+        let mut rolls = vec![roll == Roll::All || self.is_posed() || limb.method.is_direct(); limb.bones.len()];
         let askew = |span: DVec3| span.with_y(0.0).length() > 1e-6 * span.length();
         for (link, parent) in limb.parents.iter().enumerate() {
             rolls[link] |= self.moments.iter().any(|moment| moment.posture[link].y.abs() > 0.02);

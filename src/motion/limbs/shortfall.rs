@@ -2,13 +2,12 @@
 
 use super::course::Course;
 use super::method::{Method, uses};
-use super::moment::Timeline;
 use super::{ON_MOVING_GOAL, ON_STILL_GOAL};
 use crate::diag::Diagnostic;
 use crate::motion::clocks::seconds;
 
-pub fn report(timeline: &Timeline, course: &Course) {
-    let (limb, solver) = (timeline.limb, &course.solver);
+pub fn report(course: &Course) {
+    let (solver, timeline, limb) = (&course.solver, course.solver.timeline, course.solver.timeline.limb);
     if let Method::Look { .. } = limb.method {
         return;
     }
