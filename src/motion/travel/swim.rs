@@ -24,8 +24,8 @@ const DOUBLINGS: u32 = 10;
 /// Poses along a lap.
 const LAP_STEPS: usize = 256;
 
-/// The verbs that read no other motion, and so can be run ahead of the simulation.
-const REHEARSED: [&str; 8] = ["wave", "swing", "spin", "move", "bounce", "scale", "pulse", "stretch"];
+/// The verbs that can be run ahead of the simulation, where they watch nothing.
+const REHEARSED: [&str; 10] = ["path", "turn", "wave", "swing", "spin", "move", "bounce", "scale", "pulse", "stretch"];
 
 /// A tilde below the swimmer that changes its shape.
 struct Muscle<'a> {
@@ -82,8 +82,8 @@ fn plan(site: &Site) -> Result<Plan> {
 fn rehearse(site: &Site, muscles: &[Muscle], beat: f64) -> Result<Option<Stroke>> {
     let (hub, unread) = (site.tilde.hub, Clip::new(&Builder::new(Setting::default(), site.job).finish()?));
     let mut drives = vec![Vec::new(); site.rig.joints_below(site.id).count() + 1];
-    for Muscle { site, mover, plan } in muscles.iter().filter(|muscle| REHEARSED.contains(&muscle.site.tilde.verb.name))
-    {
+    let alone = |muscle: &&Muscle| muscle.plan.watches.is_empty() && REHEARSED.contains(&muscle.site.tilde.verb.name);
+    for Muscle { site, mover, plan } in muscles.iter().filter(alone) {
         let stage = Stage { clip: &unread, clock: plan.clock, period: plan.clock, detail: 0 };
         for (joint, drive) in (mover.run)(site, &stage)?.drives {
             drives[joint.index() - hub.index()].push(drive);

@@ -1,0 +1,209 @@
+//! `track`, `trail`, the limb templates and the avatar, measured on the written world.
+
+mod common;
+
+use std::f64::consts::{FRAC_PI_2, TAU};
+use std::sync::Arc;
+
+use common::{at, error, expect, scene};
+use glam::{DQuat, DVec3, dvec3};
+use undula::recording::{ReadOptions, Recording};
+use undula::space::Frame;
+use undula::{Form, Job, Model, Options, Scene, builtin};
+
+const HEAD: DVec3 = dvec3(0.0, 1.5, 0.0);
+const HANGING: DVec3 = dvec3(-0.24, 0.87, 0.05);
+
+/// The times of a take's samples, at 30 Hz.
+fn times(seconds: f64) -> impl Iterator<Item = f64> {
+    (0..=(seconds * 30.0) as u32).map(|step| f64::from(step) / 30.0)
+}
+
+/// Builds `text` on a recording of the head and hand that `pose` gives.
+fn perform(text: &str, defines: &[(&str, f64)], seconds: f64, pose: impl Fn(f64) -> [Frame; 2]) -> Scene {
+    let columns =
+        ["head", "hand"].map(|thing| ["x", "y", "z", "qx", "qy", "qz", "qw"].map(|axis| format!("{thing}_{axis}")));
+    let mut csv = format!("time,{}\n", columns.concat().join(","));
+    for time in times(seconds) {
+        let cells = pose(time)
+            .into_iter()
+            .flat_map(|frame| frame.origin.to_array().into_iter().chain(frame.rotation.to_array()));
+        csv += &format!("{time}{}\n", cells.map(|cell| format!(",{cell}")).collect::<String>());
+    }
+    let job = Job::default();
+    let recording = expect(Recording::read("take.csv", csv.as_bytes(), &ReadOptions::default(), &job), &job);
+    let defines = defines.iter().map(|&(name, value)| (name.to_owned(), value)).collect();
+    let options = Options { recording: Some(Arc::new(recording)), defines, ..Options::default() };
+    expect(
+        Model::read("test.lsys", text.as_bytes(), &options, &job).and_then(|model| model.scene(Form::default(), &job)),
+        &job,
+    )
+}
+
+fn avatar(defines: &[(&str, f64)], seconds: f64, pose: impl Fn(f64) -> [Frame; 2]) -> Scene {
+    perform(builtin::creature("avatar").unwrap(), defines, seconds, pose)
+}
+
+fn placed(origin: DVec3) -> Frame {
+    Frame { origin, ..Frame::IDENTITY }
+}
+
+fn apart(scene: &Scene, a: &str, b: &str, time: f64) -> f64 {
+    at(scene, a, time).distance(at(scene, b, time))
+}
+
+fn yaw(scene: &Scene, mark: &str, time: f64) -> f64 {
+    let front = scene.mark(mark, time).unwrap().z_axis;
+    front.x.atan2(front.z)
+}
+
+fn ease(share: f64) -> f64 {
+    0.5 - 0.5 * (share.clamp(0.0, 1.0) * TAU / 2.0).cos()
+}
+
+/// A person who walks a bend and swings an arm of unusual proportions: the head, the hand and the true elbow.
+fn stroll(time: f64) -> ([Frame; 2], DVec3) {
+    let turned = DQuat::from_rotation_y(0.3 * time);
+    let body = Frame { origin: turned * dvec3(-4.0, 0.0, 0.0), rotation: turned };
+    let swing = 0.5 * (5.5 * time).sin();
+    let upper = DQuat::from_rotation_x(0.2 - swing) * DQuat::from_rotation_z(FRAC_PI_2 - 0.15);
+    let lower = upper * DQuat::from_rotation_y(0.9 + swing);
+    let elbow = dvec3(-0.19, 1.37, -0.03) + upper * DVec3::NEG_X * 0.32;
+    let hand = Frame { origin: elbow + lower * DVec3::NEG_X * 0.18, rotation: lower };
+    ([body * placed(HEAD), body * hand], body * elbow)
+}
+
+/// The share of the time that a foot rests in one place, and how often it lifts.
+fn footwork(scene: &Scene, foot: &str, seconds: f64) -> (f64, usize) {
+    let rests: Vec<bool> =
+        times(seconds - 0.1).map(|time| at(scene, foot, time).distance(at(scene, foot, time + 0.03)) < 0.003).collect();
+    let lifts = rests.windows(2).filter(|pair| pair[0] && !pair[1]).count();
+    (rests.iter().filter(|&&rest| rest).count() as f64 / rests.len() as f64, lifts)
+}
+
+#[test]
+fn track_takes_the_recorded_frame_wherever_it_stands() {
+    let text = "axiom: [ f(3) +(40) ~(spin, 360, 2.01) f ~(track, head) @head F ] ~(mirror) ~(track, hand) @hand F";
+    let scene = perform(text, &[], 2.0, |time| stroll(time).0);
+    for time in times(2.0) {
+        for (mark, truth) in ["head", "hand"].into_iter().zip(stroll(time).0) {
+            assert!(scene.mark(mark, time).unwrap().abs_diff_eq(truth.affine(), 0.005), "{mark} at {time}");
+        }
+    }
+    assert!(error("axiom: ~(track, head) F").contains("--track"));
+}
+
+#[test]
+fn trail_stays_upright_and_turns_late() {
+    let text =
+        |options: &str| format!("axiom: [ ~(spin, 90, 1) f &(30) @leader F ] ~(trail, leader, {options}) @after F");
+    for (options, degrees) in [("lag=0.5", 45.0), ("lag=0", 0.0), ("lag=5, slack=20", 16.0)] {
+        let scene = scene(&text(options));
+        for time in [0.0, 1.3, 3.99] {
+            let behind = (yaw(&scene, "leader", time) - yaw(&scene, "after", time) + 1.0).rem_euclid(TAU) - 1.0;
+            assert!((behind.to_degrees() - degrees).abs() < 4.0, "{options}: {}", behind.to_degrees());
+            assert!(
+                scene.mark("after", time).unwrap().y_axis.y > 0.9999 && apart(&scene, "leader", "after", time) < 0.01
+            );
+        }
+    }
+}
+
+#[test]
+fn trail_evens_out_sway_and_keeps_up_with_travel() {
+    let scene =
+        scene("axiom: [ ~(path, 0.1 * sin(720 * t), 0, t, 4) @leader F ] ~(trail, leader, smooth=0.3) @after F");
+    assert!(times(3.9).all(|time| at(&scene, "after", time).distance(DVec3::Z * time) < 0.02));
+}
+
+#[test]
+fn the_velocity_marker_leads_its_mark() {
+    let scene = scene("include: limbs\naxiom: [ ~(path, 2 * t, 0, -t, 4) @m F ] +(30) Velocity(@m, 0.5, @next)");
+    assert!((at(&scene, "next", 1.0) - at(&scene, "m", 1.0)).distance(dvec3(1.0, 0.0, -0.5)) < 0.02);
+}
+
+#[test]
+fn a_walker_is_followed_and_steps() {
+    let scene = avatar(&[], 4.0, |time| stroll(time).0);
+    for time in times(4.0) {
+        let ([head, hand], elbow) = stroll(time);
+        assert!(
+            at(&scene, "head", time).distance(head.origin) < 0.002
+                && at(&scene, "hand_r", time).distance(hand.origin) < 0.002
+        );
+        assert!(
+            at(&scene, "elbow_r", time).distance(elbow) < 0.025,
+            "the hand's orientation tells the elbow at {time}"
+        );
+        for (knee, foot) in [("knee_l", "foot_l"), ("knee_r", "foot_r")] {
+            let middle = at(&scene, "hips", time).midpoint(at(&scene, foot, time));
+            assert!(
+                (at(&scene, knee, time) - middle).dot(head.rotation * DVec3::Z) > -0.1
+                    && at(&scene, foot, time).y > 0.0
+            );
+        }
+    }
+    for foot in ["foot_l", "foot_r"] {
+        let (planted, steps) = footwork(&scene, foot, 4.0);
+        assert!((0.45..0.7).contains(&planted) && (3..=5).contains(&steps), "{foot}: {planted}, {steps}");
+    }
+}
+
+#[test]
+fn the_elbow_bends_as_the_hand_nears_and_the_arm_breaks_where_it_is_told() {
+    let hand = |time: f64| dvec3(-0.2, 1.3, 0.2 + 0.5 * time);
+    let [elbow, wrist] =
+        [0.0, 1.0].map(|wrist| avatar(&[("wrist", wrist)], 2.0, |time| [placed(HEAD), placed(hand(time))]));
+    let sags = [0.0, 0.3, 0.5, 0.7].map(|time| 1.3 - at(&elbow, "elbow_r", time).y);
+    assert!(sags.is_sorted_by(|near, far| near > far) && sags[0] > 0.1, "{sags:?}");
+
+    let forearm = apart(&elbow, "elbow_r", "hand_r", 0.0);
+    assert!((apart(&elbow, "elbow_r", "hand_r", 2.0) - forearm).abs() < 0.003);
+    assert!(apart(&wrist, "elbow_r", "hand_r", 2.0) > forearm + 0.4);
+    assert!([elbow, wrist].iter().all(|scene| at(scene, "hand_r", 2.0).distance(hand(2.0)) < 0.002));
+}
+
+#[test]
+fn the_body_turns_late_and_crouches_while_the_left_arm_drifts() {
+    let scene = avatar(&[], 6.0, |time| {
+        let body = Frame {
+            origin: DVec3::NEG_Y * 0.45 * ease(time - 4.0),
+            rotation: DQuat::from_rotation_y(1.5 * ease((time - 2.0) / 0.3)),
+        };
+        [body * placed(HEAD), body * placed(HANGING)]
+    });
+    assert!(yaw(&scene, "hips", 2.3) < 1.0 && (yaw(&scene, "hips", 3.8) - 1.5).abs() < 0.05);
+    assert!(at(&scene, "hips", 6.0).y < at(&scene, "hips", 0.0).y - 0.3);
+    assert!(apart(&scene, "hips", "foot_l", 6.0) < 0.8 && at(&scene, "foot_l", 6.0).y < 0.04);
+
+    assert_eq!(footwork(&scene, "foot_r", 1.8), (1.0, 0));
+    let drift: Vec<f64> =
+        times(1.8).map(|time| at(&scene, "hand_l", time).distance(at(&scene, "hand_l", time + 1.0 / 30.0))).collect();
+    assert!(drift.iter().sum::<f64>() > 0.03 && drift.iter().all(|&step| step < 0.6 / 30.0));
+}
+
+#[test]
+fn the_figure_fits_the_recording_unless_told() {
+    let torso = |scale: f64, defines: &[(&str, f64)]| {
+        let scene = avatar(defines, 0.5, |_| [placed(HEAD * scale), placed(HANGING * scale)]);
+        assert!(at(&scene, "foot_l", 0.2).y < 0.04);
+        apart(&scene, "head", "hips", 0.2)
+    };
+    assert!((torso(1.2, &[]) / torso(0.8, &[]) - 1.5).abs() < 0.01);
+    assert!(torso(1.0, &[("height", 2.0)]) > 1.1 * torso(1.0, &[]));
+}
+
+#[test]
+fn the_demonstration_goes_there_and_back_over_hills() {
+    let scene = scene(builtin::creature("avatar").unwrap());
+    let pace = |time: f64| {
+        (at(&scene, "hips", time + 0.5) - at(&scene, "hips", time)).dot(scene.mark("hips", time).unwrap().z_axis)
+    };
+    assert!(pace(4.0) > 0.3 && pace(12.0) < -0.3);
+    let heights = || times(16.0).map(|time| at(&scene, "foot_l", time).y);
+    assert!(heights().fold(f64::MIN, f64::max) - heights().fold(f64::MAX, f64::min) > 0.3);
+    for mark in ["head", "hips", "hand_r", "elbow_r", "hand_l", "knee_l", "knee_r", "foot_l", "foot_r"] {
+        assert!(at(&scene, mark, 16.0 - 1e-6).distance(at(&scene, mark, 0.0)) < 0.005, "{mark}");
+    }
+    assert!(scene.viewpoints.len() >= 2);
+}

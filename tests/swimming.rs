@@ -1,0 +1,129 @@
+//! Swimming, measured on the written world.
+
+mod common;
+
+use std::f64::consts::{PI, TAU};
+
+use common::{at, error, messages, scene, scene_as, seeded};
+use glam::DVec3;
+use proptest::prelude::*;
+use undula::{Form, Scene, builtin};
+
+const TAIL: &str = "Tail(n) : n > 0 => F(0.1) Tail(n - 1)";
+
+fn sperm(swim: &str, beat: f64) -> String {
+    format!("axiom: ~(swim{swim}) @nose ~(wave001, 30, {beat}, carry=0.4, waves=1.2) Tail(40) @tip\n{TAIL}")
+}
+
+/// A filament of length 1 that carries a sine wave from its nose to its tip once a second. A swing before each step
+/// gives the wave exactly, with no help from the tentacle rule.
+fn filament(waves: f64, amplitude: f64, swim: &str) -> String {
+    let steps = 24.0 * waves;
+    let bend = (amplitude * TAU * waves * 2.0 * (PI * waves / steps).sin()).to_degrees();
+    format!(
+        "width: 0.005\naxiom: ~(swim{swim}) @nose Step(0) @tip
+Step(n) : n < {steps} => ~(swing001, {bend}, 1, phase=-n / 24) F(1 / {steps}) Step(n + 1)"
+    )
+}
+
+/// The speed of a mark, from where it is at the same point of each of some beats.
+fn speed(scene: &Scene, mark: &str, beat: f64, beats: u32) -> f64 {
+    let place = |count: u32| at(scene, mark, f64::from(count) * beat);
+    (0..beats).map(|count| place(count).distance(place(count + 1))).sum::<f64>() / (f64::from(beats) * beat)
+}
+
+fn lap(scene: &Scene) -> f64 {
+    scene.clocks.iter().map(|clock| clock.period).fold(0.0, f64::max)
+}
+
+#[test]
+fn a_small_wave_swims_at_gray_and_hancocks_speed() {
+    for (waves, amplitude, drag) in [(4.0, 0.008, 2.0), (5.0, 0.004, 2.0), (4.0, 0.008, 1.5)] {
+        let scene = scene(&filament(waves, amplitude, &format!(", drag={drag}")));
+        // V = 2π² f b² / λ, times the drag ratio less one.
+        let expected = 2.0 * PI * PI * amplitude * amplitude * waves * (drag - 1.0);
+        for mark in ["nose", "tip"] {
+            let ratio = speed(&scene, mark, 1.0, 40) / expected;
+            assert!((ratio - 1.0).abs() < 0.1, "{mark} with {waves} waves of {amplitude}: {ratio}");
+        }
+        let along = at(&scene, "tip", 0.0) - at(&scene, "nose", 0.0);
+        assert!((at(&scene, "nose", 10.0) - at(&scene, "nose", 0.0)).normalize().dot(along) < -0.9);
+    }
+}
+
+#[test]
+fn with_equal_drag_every_way_a_wave_goes_nowhere() {
+    assert!(speed(&scene(&filament(2.0, 0.03, ", drag=1")), "nose", 1.0, 10) < 1e-4);
+}
+
+#[test]
+fn a_faster_tail_swims_faster() {
+    for swim in ["", ", lap=60"] {
+        let [slow, fast] = [1.0, 0.5].map(|beat| speed(&scene(&sperm(swim, beat)), "nose", beat, 20));
+        assert!((fast / slow - 2.0).abs() < 0.06, "{fast} against {slow}");
+    }
+}
+
+#[test]
+fn the_head_wags_against_the_tail() {
+    let scene = scene(&sperm("", 1.0));
+    let heading = |time: f64| scene.mark("nose", time).unwrap().y_axis;
+    let wag = (0..20).map(|step| heading(f64::from(step) / 20.0).angle_between(heading(0.0))).fold(0.0, f64::max);
+    assert!(wag > 0.3, "{wag}");
+}
+
+#[test]
+fn a_spinning_helix_screws_itself_along() {
+    let text = "axiom: ~(swim) @nose o(ball) !(0.5) F(0.5) o(tube) !(0.03) ~(spin010, 360, 0.5) -(90) f(0.2) +(90) ^(45) Coil(60)
+Coil(n) : n > 0 => F(0.1) &(45) /(-20) ^(45) Coil(n - 1)";
+    let scene = scene(text);
+    assert!(at(&scene, "nose", 10.0).distance(at(&scene, "nose", 0.0)) > 0.5);
+}
+
+#[test]
+fn a_swimmer_with_no_stroke_or_inside_another_is_told() {
+    let (said, built) = messages("axiom: ~(swim) F F", Form::default());
+    assert!(built && said.contains("goes nowhere"), "{said}");
+    assert!(error("axiom: ~(swim) F ~(swim) ~(wave, 10, 1) F F").contains("brackets of its own"));
+}
+
+#[test]
+fn the_shipped_swimmers_travel_and_have_both_viewpoints() {
+    for name in ["sperm", "school"] {
+        let text = builtin::creature(name).unwrap();
+        let scene = scene_as(text, Form { bones: true, one_loop: true });
+        assert!(at(&scene, "head", lap(&scene) / 2.0).distance(at(&scene, "head", 0.0)) > 8.0, "{name}");
+        assert!(scene.viewpoints.len() >= 2 && scene.duration.unwrap() <= 60.0, "{name}");
+        assert_eq!(messages(text, Form { bones: true, one_loop: true }), (String::new(), true));
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(12))]
+
+    /// Purcell's scallop theorem. However lopsided the body and the timing, every joint here goes back the way it came.
+    #[test]
+    fn a_stroke_that_retraces_itself_goes_nowhere(a in 10.0..70.0, b in -60.0..60.0, rest in 0.0..90.0, phase in 0.0..1.0) {
+        let hurried = format!("sin(360 * t + 50 * sin(360 * t + 360 * {phase}))");
+        let scene = scene(&format!(
+            "axiom: ~(swim) @nose F +({rest}) ~(turn001, {a} * {hurried}, 1) F(2) ~(turn100, {b} * {hurried}, 1) F @tip"
+        ));
+        for mark in ["nose", "tip"] {
+            prop_assert!((1..50).all(|beat| at(&scene, mark, f64::from(beat)).distance(at(&scene, mark, 0.0)) < 0.01));
+        }
+        prop_assert!(at(&scene, "nose", 0.25).distance(at(&scene, "nose", 0.75)) > 0.005, "it must still recoil");
+    }
+
+    #[test]
+    fn every_course_closes_at_an_even_pace(eight: bool, wander in 0.0..1.0, phase in 0.0..1.0, axis in 0usize..3) {
+        let course = if eight { "eight" } else { "circle" };
+        let digits = ["100", "010", "001"][axis];
+        let scene = scene(&sperm(&format!("{digits}, course={course}, wander={wander}, phase={phase}, size=20"), 0.5));
+        let lap = lap(&scene);
+        prop_assert!(at(&scene, "tip", lap - 1e-6).distance(at(&scene, "tip", 0.0)) < 0.01);
+        let middle = |beat: f64| -> DVec3 { at(&scene, "nose", beat / 2.0).midpoint(at(&scene, "tip", beat / 2.0)) };
+        let steps: Vec<f64> = (0..(2.0 * lap) as u32).map(f64::from).map(|beat| middle(beat).distance(middle(beat + 1.0))).collect();
+        let mean = steps.iter().sum::<f64>() / steps.len() as f64;
+        prop_assert!(steps.iter().all(|step| (step / mean - 1.0).abs() < 0.25));
+    }
+}
