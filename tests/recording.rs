@@ -101,6 +101,7 @@ fn a_spreadsheets_csv_reads_as_a_clean_one() {
         format!("Take 3, by the window,,,,,\n,,,,,,\n{CLEAN},,,,,,\n\n"),
         format!("sep=;\n{}", CLEAN.replace(',', " ; ")),
         CLEAN.replace('\n', ",note\n"),
+        CLEAN.replace("\n0.1,", "\n# after 1 step\n0.1,"),
         CLEAN.lines().map(reversed).collect(),
         CLEAN.lines().map(quoted).collect(),
     ] {
@@ -141,6 +142,7 @@ fn a_faulty_csv_is_refused_with_its_cause_and_line() {
     assert_refused(&CLEAN.replace("hand_z", "hand_z,HEAD_X"), &["`HEAD_X` stands twice"]);
     assert_refused(&CLEAN.replace("\n0.25", "\n0.05"), &["backwards", "take:4"]);
     assert_refused(&CLEAN.replace("1.61", "high"), &["`high`", "head_y", "take:3"]);
+    assert_refused(&CLEAN.replace("\n0.1,", "\n#REF!,"), &["`#REF!`", "take:3"]);
     assert_refused(&CLEAN.replace("1.61", "inf"), &["`inf`"]);
     assert_refused(&CLEAN.replace('.', ","), &["semicolons", "take:2"]);
     assert_refused(&CLEAN.replace("1.61,", ""), &["6 cells", "take:3"]);

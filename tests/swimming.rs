@@ -5,7 +5,7 @@ mod common;
 use std::f64::consts::{PI, TAU};
 
 use common::{at, error, messages, scene, scene_as, seeded};
-use glam::DVec3;
+use glam::{DAffine3, DVec3};
 use proptest::prelude::*;
 use undula::{Form, Scene, builtin};
 
@@ -58,18 +58,20 @@ fn with_equal_drag_every_way_a_wave_goes_nowhere() {
 
 #[test]
 fn a_faster_tail_swims_faster() {
-    for swim in ["", ", lap=60"] {
+    for swim in ["", ", lap=240"] {
         let [slow, fast] = [1.0, 0.5].map(|beat| speed(&scene(&sperm(swim, beat)), "nose", beat, 20));
         assert!((fast / slow - 2.0).abs() < 0.06, "{fast} against {slow}");
     }
 }
 
 #[test]
-fn the_head_wags_against_the_tail() {
-    let scene = scene(&sperm("", 1.0));
-    let heading = |time: f64| scene.mark("nose", time).unwrap().y_axis;
-    let wag = (0..20).map(|step| heading(f64::from(step) / 20.0).angle_between(heading(0.0))).fold(0.0, f64::max);
-    assert!(wag > 0.3, "{wag}");
+fn the_head_wags_and_recoils() {
+    let scene = scene(&sperm(", size=100", 1.0));
+    let range = |measure: fn(DAffine3) -> f64| {
+        let values = || (0..20).map(|step| measure(scene.mark("nose", f64::from(step) / 20.0).unwrap()));
+        values().fold(f64::MIN, f64::max) - values().fold(f64::MAX, f64::min)
+    };
+    assert!(range(|nose| nose.y_axis.x) > 0.05 && range(|nose| nose.translation.x) > 0.2);
 }
 
 #[test]

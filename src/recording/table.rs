@@ -50,7 +50,7 @@ pub(super) fn read(source: &Source) -> Result<[Track; 2], Diagnostic> {
             track.turns.extend(turn.map(|turn| (seconds, DQuat::from_vec4(turn))));
         }
     }
-    for (track, channel) in tracks.iter().zip(Channel::ALL) {
+    for ((track, channel), columns) in tracks.iter().zip(Channel::ALL).zip(&columns) {
         let (name, what) = (source.name, channel.name());
         if track.places.is_empty() {
             return Err(source
@@ -61,6 +61,9 @@ pub(super) fn read(source: &Source) -> Result<[Track; 2], Diagnostic> {
             let message =
                 format!("the {what} is missing from {lost} of the {rows} rows of {name}; the gaps are bridged");
             source.job.remark(Diagnostic::note(message));
+        }
+        if columns.turn.is_some() && track.turns.is_empty() {
+            source.job.remark(Diagnostic::note(format!("no row of {name} has the whole orientation of the {what}")));
         }
     }
     Ok(tracks)
@@ -165,7 +168,9 @@ impl Row<'_> {
     /// Whether it is a comment or has no number at all, as a blank row, a row of units or the header again.
     fn is_remark(&self) -> bool {
         let text = self.cells.as_slice().trim_start();
-        text.starts_with('#') && !text.starts_with("#N/A") || !text.bytes().any(|byte| byte.is_ascii_digit())
+        // A spreadsheet's errors start with `#` too, but stand in a whole row.
+        let comment = text.starts_with('#') && self.cells.iter().filter(|cell| super::number(cell.trim()).is_some()).count() < 3;
+        comment || !text.bytes().any(|byte| byte.is_ascii_digit())
     }
 
     /// Refuses a row whose cells may have slipped into other columns. One may stop short where a whole thing is lost.

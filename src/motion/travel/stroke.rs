@@ -8,8 +8,8 @@ use crate::motion::Site;
 use crate::rig::{JointId, Object, Segment};
 use crate::space::{Bounds, Frame, Transform};
 
-/// Progress below this share of the way that the body's parts travel is an error of the sums, and counts as none.
-const NOTHING: f64 = 2e-4;
+/// Progress in a beat below this share of the body's length counts as none.
+const NOTHING: f64 = 2e-5;
 
 /// All of it is in the hub's rest frame.
 pub struct Stroke {
@@ -26,16 +26,22 @@ pub struct Stroke {
 }
 
 impl Stroke {
-    /// Swims one beat in `steps` steps. `delta` gives a joint's departure from rest at a share of the beat.
+    /// Swims one beat in about `steps` steps. `delta` gives a joint's departure from rest at a share of the beat.
     pub fn measure(site: &Site, steps: usize, delta: impl Fn(JointId, f64) -> Transform) -> Result<Self> {
-        site.afford(
-            steps as f64 * (site.rig.segments_below(site.id).len() + site.rig.joints_below(site.id).count()) as f64,
-        )?;
+        let parts = site.rig.segments_below(site.id).len() + site.rig.joints_below(site.id).count();
+        site.afford(1.5 * steps as f64 * parts as f64)?;
+        let (rough, fine) = (Self::swim(site, steps.div_ceil(2), &delta)?, Self::swim(site, steps, &delta)?);
+        // An error of the sums shrinks fourfold as the steps halve, and true progress stays.
+        let real = fine.advance.length() > fine.advance.distance(rough.advance).max(NOTHING * fine.length);
+        Ok(if real { fine } else { Self { advance: DVec3::ZERO, ..fine } })
+    }
+
+    fn swim(site: &Site, steps: usize, delta: &impl Fn(JointId, f64) -> Transform) -> Result<Self> {
         let shape = |step: usize| rods(site, |joint| delta(joint, step as f64 / steps as f64));
         let mut before = shape(0);
         let length = Bounds::of(before.iter().flat_map(|rod| [rod.start, rod.end])).diagonal();
         let (mut frames, mut centers) = (vec![Frame::IDENTITY], vec![center(&before)]);
-        let (mut effort, mut spin) = (0.0, DVec3::ZERO);
+        let mut spin = DVec3::ZERO;
         for step in 1..=steps {
             site.job.proceed()?;
             let (after, frame) = (shape(step), frames[step - 1]);
@@ -44,15 +50,12 @@ impl Stroke {
             let (slide, turn) = recoil(&before, &after, pivot, site.tilde.number("drag"));
             let half = about(pivot, DQuat::from_scaled_axis(turn / 2.0));
             let moved = frame * half * Frame { origin: slide, ..Frame::IDENTITY } * half;
-            let travel = before.iter().zip(&after).map(|(old, new)| (frame * old.end).distance(moved * new.end));
-            effort += travel.sum::<f64>() / after.len() as f64;
             spin += frame.rotation * turn;
             frames.push(Frame { rotation: moved.rotation.normalize(), ..moved });
             centers.push(moved * next);
             before = after;
         }
-        let stroke = Self::split(&frames, &centers, spin, length);
-        Ok(if stroke.advance.length() > NOTHING * effort { stroke } else { Self { advance: DVec3::ZERO, ..stroke } })
+        Ok(Self::split(&frames, &centers, spin, length))
     }
 
     /// Takes the steady slide and turn out of the hub's `frames`. `spin` sums their turns, and so counts whole ones.

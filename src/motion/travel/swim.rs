@@ -54,6 +54,11 @@ fn muscles<'a>(site: &Site<'a>) -> Result<Vec<Muscle<'a>>> {
     Ok(muscles)
 }
 
+/// The joint just above the hub, which takes the steady course while the hub wags.
+fn helm(site: &Site) -> JointId {
+    site.rig.joints[site.tilde.hub].parent
+}
+
 fn plan(site: &Site) -> Result<Plan> {
     let hub = site.tilde.hub;
     // What looks beyond the swimmer depends on where it swims to, and so cannot be what drives it.
@@ -75,7 +80,7 @@ fn plan(site: &Site) -> Result<Plan> {
     let mut led: Vec<JointId> = outward.into_iter().flat_map(|muscle| muscle.plan.moves).collect();
     led.sort_unstable();
     let watches = site.rig.joints_below(site.id).filter(|joint| led.binary_search(joint).is_err()).collect();
-    Ok(Plan { clock: Some(beats * beat), moves: vec![hub], watches, ..Plan::default() })
+    Ok(Plan { clock: Some(beats * beat), moves: vec![helm(site), hub], watches, ..Plan::default() })
 }
 
 /// The stroke, as far as it can be known before the simulation. A lap must be timed by then.
@@ -132,13 +137,12 @@ fn run(site: &Site, stage: &Stage) -> Result<Outcome> {
     };
     let stroke = Stroke::measure(site, steps(drives(), beat), |joint, share| clip.delta(joint, share * beat))?;
     let wobble = Drive::sampled(Some(beat), stroke.wobble.iter().map(|&frame| frame.into()).collect());
-    let mut outcome =
-        Outcome { tolerances: vec![(hub, TOLERANCE * stroke.length.max(f64::MIN_POSITIVE))], ..Outcome::default() };
+    let tolerances = [helm(site), hub].map(|joint| (joint, TOLERANCE * stroke.length.max(f64::MIN_POSITIVE))).to_vec();
+    let mut outcome = Outcome { drives: vec![(hub, wobble)], tolerances, ..Outcome::default() };
     if stroke.advance != DVec3::ZERO {
-        outcome.drives.push((hub, Drive::sampled(Some(lap), steer(site, &stroke, beat, lap / beat)?)));
-        outcome.travellers.push(hub);
+        outcome.drives.push((helm(site), Drive::sampled(Some(lap), steer(site, &stroke, beat, lap / beat)?)));
+        outcome.travellers.push(helm(site));
     }
-    outcome.drives.push((hub, wobble));
     Ok(outcome)
 }
 
