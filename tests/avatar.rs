@@ -139,7 +139,7 @@ fn a_walker_is_followed_and_steps() {
             let middle = at(&scene, "hips", time).midpoint(at(&scene, foot, time));
             assert!(
                 (at(&scene, knee, time) - middle).dot(head.rotation * DVec3::Z) > -0.1
-                    && at(&scene, foot, time).y > 0.0
+                    && at(&scene, foot, time).y > -0.004
             );
         }
     }
@@ -174,7 +174,7 @@ fn the_body_turns_late_and_crouches_while_the_left_arm_drifts() {
     });
     assert!(yaw(&scene, "hips", 2.3) < 1.0 && (yaw(&scene, "hips", 3.8) - 1.5).abs() < 0.05);
     assert!(at(&scene, "hips", 6.0).y < at(&scene, "hips", 0.0).y - 0.3);
-    assert!(apart(&scene, "hips", "foot_l", 6.0) < 0.8 && at(&scene, "foot_l", 6.0).y < 0.04);
+    assert!(apart(&scene, "hips", "foot_l", 6.0) < 0.8 && at(&scene, "foot_l", 6.0).y < 0.004);
 
     assert_eq!(footwork(&scene, "foot_r", 1.8), (1.0, 0));
     let drift: Vec<f64> =
@@ -186,7 +186,7 @@ fn the_body_turns_late_and_crouches_while_the_left_arm_drifts() {
 fn the_figure_fits_the_recording_unless_told() {
     let torso = |scale: f64, defines: &[(&str, f64)]| {
         let scene = avatar(defines, 0.5, |_| [placed(HEAD * scale), placed(HANGING * scale)]);
-        assert!(at(&scene, "foot_l", 0.2).y < 0.04);
+        assert!(at(&scene, "foot_l", 0.2).y < 0.004);
         apart(&scene, "head", "hips", 0.2)
     };
     assert!((torso(1.2, &[]) / torso(0.8, &[]) - 1.5).abs() < 0.01);

@@ -169,7 +169,8 @@ impl Row<'_> {
     fn is_remark(&self) -> bool {
         let text = self.cells.as_slice().trim_start();
         // A spreadsheet's errors start with `#` too, but stand in a whole row.
-        let comment = text.starts_with('#') && self.cells.iter().filter(|cell| super::number(cell.trim()).is_some()).count() < 3;
+        let comment =
+            text.starts_with('#') && self.cells.iter().filter(|cell| super::number(cell.trim()).is_some()).count() < 3;
         comment || !text.bytes().any(|byte| byte.is_ascii_digit())
     }
 
