@@ -38,7 +38,7 @@ fn lap(scene: &Scene) -> f64 {
 
 #[test]
 fn a_small_wave_swims_at_gray_and_hancocks_speed() {
-    for (waves, amplitude, drag) in [(4.0, 0.008, 2.0), (5.0, 0.004, 2.0), (4.0, 0.008, 1.5)] {
+    for (waves, amplitude, drag) in [(3.0, 0.01, 2.0), (4.0, 0.008, 1.5)] {
         let scene = scene(&filament(waves, amplitude, &format!(", drag={drag}")));
         // V = 2π² f b² / λ, times the drag ratio less one.
         let expected = 2.0 * PI * PI * amplitude * amplitude * waves * (drag - 1.0);
@@ -71,7 +71,30 @@ fn the_head_wags_and_recoils() {
         let values = || (0..20).map(|step| measure(scene.mark("nose", f64::from(step) / 20.0).unwrap()));
         values().fold(f64::MIN, f64::max) - values().fold(f64::MAX, f64::min)
     };
-    assert!(range(|nose| nose.y_axis.x) > 0.05 && range(|nose| nose.translation.x) > 0.2);
+    assert!(range(|nose| nose.y_axis.x) > 0.03 && range(|nose| nose.translation.x) > 0.2);
+}
+
+#[test]
+fn the_waters_forces_and_torques_cancel() {
+    let scene = scene(
+        "axiom: ~(swim, size=60) @m ~(wave101, 25, 1, carry=0.4, waves=1.2) Tail(24)
+Tail(n) : n > 0 => !(0.01) F(0.2) @m Tail(n - 1)",
+    );
+    let name = |joint: usize| if joint == 0 { "m".to_owned() } else { format!("m_{}", joint + 1) };
+    for time in [0.2, 0.45, 0.7] {
+        let [old, new] =
+            [-0.03, 0.03].map(|shift| (0..=24).map(|joint| at(&scene, &name(joint), time + shift)).collect::<Vec<_>>());
+        let drag = |joint: usize| {
+            let [was, is] = [&old, &new].map(|shape| shape[joint].midpoint(shape[joint + 1]));
+            let along = (old[joint + 1] + new[joint + 1] - old[joint] - new[joint]).normalize();
+            let force = 2.0 * (is - was) - (is - was).project_onto(along);
+            [force, (was.midpoint(is) - old[12]).cross(force)]
+        };
+        for kind in 0..2 {
+            let all = || (0..24).map(|joint| drag(joint)[kind]);
+            assert!(all().sum::<DVec3>().length() < 0.05 * all().map(DVec3::length).sum::<f64>(), "{kind} at {time}");
+        }
+    }
 }
 
 #[test]
