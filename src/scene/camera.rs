@@ -124,7 +124,7 @@ fn orientation(bounds: Bounds, setting: &Setting, travels: bool) -> DQuat {
         _ if travels || setting.ground.is_some() => (30.0, 25.0),
         [x, y, z] if z < 0.1 * x.min(y) => (0.0, 0.0),
         [x, y, z] if y < 0.25 * x.min(z) => (0.0, 65.0),
-        [x, _, z] if x < 0.5 * z => (70.0, 10.0),
+        [x, _, z] if x < 0.75 * z => (65.0, 15.0),
         _ => (20.0, 12.0),
     });
     DQuat::from_rotation_y(round.to_radians()) * DQuat::from_rotation_x(-up.to_radians())

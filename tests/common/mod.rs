@@ -9,7 +9,8 @@ use undula::{Form, Job, Model, Options, Result, Scene};
 
 /// The value, or a panic that shows the error as a user would see it.
 pub fn expect<T>(result: Result<T>, job: &Job) -> T {
-    result.unwrap_or_else(|error| panic!("{}", error.0.iter().map(|fault| job.explain(fault, false)).collect::<String>()))
+    result
+        .unwrap_or_else(|error| panic!("{}", error.0.iter().map(|fault| job.explain(fault, false)).collect::<String>()))
 }
 
 pub fn model(text: &str) -> Model {
@@ -29,7 +30,8 @@ pub fn scene(text: &str) -> Scene {
 /// All that building `text` tells the user: warnings and notes, and then errors. It also says whether the build worked.
 pub fn messages(text: &str, form: Form) -> (String, bool) {
     let job = Job::default();
-    let built = Model::read("test.lsys", text.as_bytes(), &Options::default(), &job).and_then(|model| model.scene(form, &job));
+    let built =
+        Model::read("test.lsys", text.as_bytes(), &Options::default(), &job).and_then(|model| model.scene(form, &job));
     let faults = built.as_ref().err().map_or(&[][..], |error| &error.0);
     (job.take_remarks().iter().chain(faults).map(|message| job.explain(message, false) + "\n").collect(), built.is_ok())
 }
