@@ -34,5 +34,5 @@ pub mod vocabulary;
 pub use diag::{Diagnostic, Error, Result};
 pub use input::Options;
 pub use job::Job;
-pub use model::{Model, expand};
+pub use model::{Model, count, expand};
 pub use scene::{Form, Scene};

@@ -31,6 +31,12 @@ pub fn expand(name: &str, bytes: &[u8], options: &Options, job: &Job) -> Result<
     expand(name, bytes, options, job)
 }
 
+/// The length of a grammar file's derived string, without the cost of writing it out.
+pub fn count(name: &str, bytes: &[u8], options: &Options, job: &Job) -> Result<usize> {
+    let count = if is_legacy(name, bytes, job)? { legacy::count } else { lsys::count };
+    count(name, bytes, options, job)
+}
+
 impl Model {
     /// Reads, derives and draws a grammar file. `name` tells its format, and is shown in errors.
     pub fn read(name: &str, bytes: &[u8], options: &Options, job: &Job) -> Result<Self> {

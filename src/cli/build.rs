@@ -1,17 +1,17 @@
 //! `undula build`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
 use clap::{Args, ValueHint};
 
 use super::console::{Console, Failure, Outcome};
-use super::output;
+use super::output::{self, Outputs};
 use super::source::{Growth, Source};
 use crate::diag::Diagnostic;
 use crate::export::{self, Format, Templates};
 use crate::limits::Limit;
-use crate::{Job, files};
+use crate::{Job, Scene, files};
 
 #[derive(Args)]
 pub struct Build {
@@ -43,23 +43,22 @@ pub struct TemplateFolder {
 impl Build {
     pub fn run(&self, console: &Console) -> Outcome {
         let job = &console.job;
-        let chosen = self.format.as_deref().and_then(Format::from_extension).unwrap_or(Format::X3d).extension();
-        let outputs = output::or_usual(&self.output, &self.source.file, chosen);
-        let known = Format::ALL.map(|format| (format.extension(), format));
-        let plan = |path: &PathBuf| {
-            let format = output::format(path, self.format.as_deref(), &known, chosen)?;
-            Ok((format, format.form(self.bones).map_err(Failure::Call)?))
-        };
-        let plans = outputs.iter().map(plan).collect::<Outcome<Vec<_>>>()?;
-
+        let usual = self.format.as_deref().unwrap_or(Format::X3d.extension()).to_lowercase();
+        let outputs = Outputs::new(&self.output, &self.source.file, &usual);
+        let formats =
+            outputs.formats(&Format::ALL.map(|format| (format.extension(), format)), self.format.is_some())?;
         let (templates, template_paths) = self.templates.read(job)?;
         let input = self.source.open(job)?;
-        output::check(&outputs, &[input.paths(), template_paths].concat())?;
-        let scene = input.scenes(&self.growth, job);
-        let worlds =
-            output::from_scenes(&plans, scene, |format, scene| Ok(export::write(scene, format, &templates, job)?))?;
+        outputs.check(&[input.paths(), template_paths].concat())?;
+
+        if self.bones && self.growth.grow.is_some() {
+            job.remark(Diagnostic::note("a growing model bends by its vertices, so `--bones` has no effect"));
+        }
+        let form = |format: Format| format.form(self.bones).map_err(Failure::call);
+        let write = |format, scene: &Scene| Ok(export::write(scene, format, &templates, job)?);
+        let worlds = output::from_scenes(&formats, form, input.scenes(&self.growth, job), write)?;
         console.settle();
-        output::deliver(&outputs, &worlds, &input.paths())
+        outputs.deliver(&worlds, &input.paths())
     }
 }
 
@@ -74,11 +73,11 @@ impl TemplateFolder {
         })?;
         paths.retain(|path| path.is_file() && path.extension().is_some_and(|end| end.eq_ignore_ascii_case("hbs")));
         paths.sort();
-        let read = |path: &Path| {
+        let read = |path: &PathBuf| {
             let bytes = files::read(path, Limit::FileSize, &job.limits)?;
             Ok((path.display().to_string(), encoding_rs::UTF_8.decode(&bytes).0.into_owned()))
         };
-        let texts = paths.iter().map(|path| read(path)).collect::<Outcome<Vec<_>>>()?;
+        let texts = paths.iter().map(read).collect::<Outcome<Vec<_>>>()?;
         Ok((Templates::replacing(texts, job)?, paths))
     }
 }

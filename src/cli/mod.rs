@@ -19,7 +19,7 @@ use clap_complete::Shell;
 use crate::limits::Limits;
 use crate::serve;
 use console::{Console, Outcome};
-use source::{Reading, Source};
+use source::Reading;
 
 /// A few lines of text in, a living 3D creature out.
 #[derive(Parser)]
@@ -66,8 +66,9 @@ Examples:
     #[command(after_help = "\
 Examples:
   undula expand plant.lsys -n 2
+  undula expand plant.lsys -n 10 --count
   echo 'axiom: F[+F]F' | undula expand -")]
-    Expand(Source),
+    Expand(text::Expand),
     /// Count and measure a creature
     #[command(after_help = "\
 Examples:
@@ -125,7 +126,7 @@ pub fn run() -> ExitCode {
         Command::Build(build) => Console::run(build.source.reading.limits(), |console| build.run(console)),
         Command::Serve(serve) => Console::run(serve.reading.limits(), |console| serve.run(console)),
         Command::Render(render) => Console::run(render.source.reading.limits(), |console| render.run(console)),
-        Command::Expand(source) => Console::run(source.reading.limits(), |console| text::expand(&source, console)),
+        Command::Expand(expand) => Console::run(expand.source.reading.limits(), |console| expand.run(console)),
         Command::Info(info) => Console::run(info.source.reading.limits(), |console| info.run(console)),
         Command::Check(check) => check.run(),
         Command::Convert(old) => Console::run(old.source.reading.limits(), |console| old.run(console)),

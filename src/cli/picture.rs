@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use clap::{Args, ValueHint, value_parser};
 
 use super::console::{Console, Failure, Outcome};
+use super::output::{self, Outputs};
 use super::source::{Growth, Source};
-use super::{output, values};
+use super::values;
 use crate::diag::Diagnostic;
 use crate::render::{self, Film, Shot};
 use crate::{Form, Scene};
@@ -71,20 +72,16 @@ enum Kind {
 impl Render {
     pub fn run(&self, console: &Console) -> Outcome {
         let job = &console.job;
-        let chosen = self.format.as_deref().unwrap_or("png");
-        let outputs = output::or_usual(&self.output, &self.source.file, chosen);
-        let known = [("png", Kind::Png), ("gif", Kind::Gif)];
-        let kind = |path: &PathBuf| output::format(path, self.format.as_deref(), &known, chosen);
-        let kinds = outputs.iter().map(kind).collect::<Outcome<Vec<_>>>()?;
+        let outputs = Outputs::new(&self.output, &self.source.file, self.format.as_deref().unwrap_or("png"));
+        let kinds = outputs.formats(&[("png", Kind::Png), ("gif", Kind::Gif)], self.format.is_some())?;
         self.check(&kinds)?;
         let frames = self.frames.unwrap_or(1);
         self.shot(Kind::Png).check(frames, &job.limits).map_err(Failure::call)?;
 
         let input = self.source.open(job)?;
-        output::check(&outputs, &input.paths())?;
-        let form = |kind| Form { one_loop: self.moves(kind) && self.duration.is_none(), bones: false };
-        let plans: Vec<_> = kinds.iter().map(|&kind| (kind, form(kind))).collect();
-        let pictures = output::from_scenes(&plans, input.scenes(&self.growth, job), |kind, scene| {
+        outputs.check(&input.paths())?;
+        let form = |kind| Ok(Form { one_loop: self.moves(kind) && self.duration.is_none(), bones: false });
+        let pictures = output::from_scenes(&kinds, form, input.scenes(&self.growth, job), |kind, scene| {
             let shot = Shot { view: self.view(scene)?, ..self.shot(kind) };
             Ok(match kind {
                 Kind::Png => render::sheet(scene, &shot, frames, job)?,
@@ -95,7 +92,7 @@ impl Render {
             })
         })?;
         console.settle();
-        output::deliver(&outputs, &pictures, &input.paths())
+        outputs.deliver(&pictures, &input.paths())
     }
 
     fn moves(&self, kind: Kind) -> bool {

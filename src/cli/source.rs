@@ -72,7 +72,7 @@ pub struct Source {
 pub struct Growth {
     /// Grow from the axiom through every iteration in this time, and live as long again
     #[arg(long, value_name = "SECONDS", value_parser = values::seconds)]
-    grow: Option<f64>,
+    pub grow: Option<f64>,
 }
 
 /// A grammar's bytes, ready to read.

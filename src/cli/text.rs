@@ -5,15 +5,29 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueHint};
 
 use super::console::{self, Console, Failure, Outcome};
-use super::output;
-use super::source::{Reading, Source, is_standard};
+use super::output::Outputs;
+use super::source::{Input, Reading, Source};
 use crate::{Diagnostic, Error, Form, Model, convert, legacy};
 
-pub fn expand(source: &Source, console: &Console) -> Outcome {
-    let input = source.open(&console.job)?;
-    let word = crate::expand(&input.name, &input.bytes, &input.options, &console.job)?;
-    console.settle();
-    console::print_line(&word)
+#[derive(Args)]
+pub struct Expand {
+    /// Print only the number of modules
+    #[arg(long)]
+    count: bool,
+    #[command(flatten)]
+    pub source: Source,
+}
+
+impl Expand {
+    pub fn run(&self, console: &Console) -> Outcome {
+        let Input { name, bytes, options, .. } = self.source.open(&console.job)?;
+        let text = match self.count {
+            true => crate::count(&name, &bytes, &options, &console.job)?.to_string(),
+            false => crate::expand(&name, &bytes, &options, &console.job)?,
+        };
+        console.settle();
+        console::print_line(&text)
+    }
 }
 
 #[derive(Args)]
@@ -28,7 +42,14 @@ pub struct Check {
 impl Check {
     /// Checks every file, whatever the ones before it did, and gives the worst status.
     pub fn run(&self) -> u8 {
-        let check = |file: &PathBuf| Console::run(self.reading.limits(), |console| self.file(file, console));
+        let check = |file: &PathBuf| {
+            let status = Console::run(self.reading.limits(), |console| self.file(file, console));
+            // Not every error has a line that names its file.
+            if status != 0 {
+                console::say(&format!("{}: failed", file.display()));
+            }
+            status
+        };
         self.files.iter().map(check).max().unwrap_or(0)
     }
 
@@ -67,16 +88,16 @@ pub struct Convert {
 
 impl Convert {
     pub fn run(&self, console: &Console) -> Outcome {
-        let outputs = output::or_usual(self.output.as_slice(), &self.source.file, "lsys");
+        let outputs = Outputs::new(self.output.as_slice(), &self.source.file, "lsys");
         // A world can be built again, but a grammar may hold somebody's edits.
-        if self.output.is_none() && !is_standard(&outputs[0]) && outputs[0].exists() {
-            let fault = Diagnostic::error(format!("`{}` is already there", outputs[0].display()));
+        if let Some(victim) = outputs.unasked_victim() {
+            let fault = Diagnostic::error(format!("`{}` is already there", victim.display()));
             return Err(Failure::call(fault.hint("name it with `-o` to replace it, or give `-o` another name")));
         }
         let input = self.source.open(&console.job)?;
-        output::check(&outputs, &input.paths())?;
+        outputs.check(&input.paths())?;
         let text = convert::convert(&input.name, &input.bytes, &input.options, &console.job)?;
         console.settle();
-        output::deliver(&outputs, &[text.into_bytes()], &input.paths())
+        outputs.deliver(&[text.into_bytes()], &input.paths())
     }
 }

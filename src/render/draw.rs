@@ -14,6 +14,9 @@ use crate::scene::{Face, Mesh, Part, Scene, Surface};
 /// A larger picture is drawn in bands of about this many pixels, which bounds the memory for samples.
 const BAND: usize = 1 << 20;
 
+/// Faces that are drawn between two looks at whether the job is cancelled.
+const STINT: usize = 1 << 10;
+
 /// The pixels of `scene`, row by row, `share` of the way through the shot.
 pub fn draw(scene: &Scene, shot: &Shot, mount: &Mount, share: f64, job: &Job) -> Result<Vec<Rgb>> {
     let time = shot.time(scene, share);
@@ -28,13 +31,21 @@ pub fn draw(scene: &Scene, shot: &Shot, mount: &Mount, share: f64, job: &Job) ->
     let [width, height] = shot.size.map(|side| side as usize);
     let rows = BAND.div_ceil(width);
     let mut pixels = vec![Rgb::default(); width * height];
-    pixels.par_chunks_mut(rows * width).enumerate().try_for_each(|(band, out)| {
+    let together = pixels.len().div_ceil(rows * width).div_ceil(abreast(scene, 0));
+    pixels.par_chunks_mut(rows * width).with_min_len(together).enumerate().try_for_each(|(band, out)| {
         let rows = band * rows..band * rows + out.len() / width;
         let canvas = Canvas::new(width, rows, rgb(scene.background.into()));
         let mut painter = Painter { canvas, camera: &camera, lighting: &lighting };
         painter.scene(scene, &showings, time, job).map(|()| painter.canvas.develop(out))
     })?;
     Ok(pixels)
+}
+
+/// How many pictures of `scene` with so many pixels can be drawn at once in about a gigabyte.
+pub fn abreast(scene: &Scene, pixels: usize) -> usize {
+    let shown = scene.nodes.iter().flat_map(|node| &node.shapes);
+    let points: usize = shown.map(|&shape| scene.shapes[shape].mesh.points.len()).sum();
+    ((1 << 24) / (1 + pixels + points)).max(1)
 }
 
 /// A mesh's point in the camera's frame.
@@ -116,14 +127,16 @@ impl Painter<'_> {
             let points = scene.points(shape, time);
             let normals = shape.mesh.normals(&points);
             for frame in frames {
-                job.proceed()?;
                 let posed = Posed::new(&shape.mesh, &points, &normals, frame);
                 for (index, part) in shape.mesh.parts.iter().enumerate() {
                     if is_clear(part) {
                         let place = (kept.len() as u32, index as u32);
                         clear.extend(part.faces.iter().map(|face| (posed.depth(face), place, face)));
                     } else {
-                        part.faces.iter().for_each(|face| self.face(&posed, index, face));
+                        for faces in part.faces.chunks(STINT) {
+                            job.proceed()?;
+                            faces.iter().for_each(|face| self.face(&posed, index, face));
+                        }
                     }
                 }
                 if shape.mesh.parts.iter().any(is_clear) {
@@ -132,7 +145,7 @@ impl Painter<'_> {
             }
         }
         clear.sort_by(|a, b| a.0.total_cmp(&b.0));
-        for faces in clear.chunks(1 << 12) {
+        for faces in clear.chunks(STINT) {
             job.proceed()?;
             faces.iter().for_each(|&(_, (posed, part), face)| self.face(&kept[posed as usize], part as usize, face));
         }

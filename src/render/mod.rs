@@ -83,7 +83,7 @@ impl Shot {
         mut take: impl FnMut(Vec<Rgb>) -> Result<()> + Send,
     ) -> Result<()> {
         let pixels = self.size[0] as usize * self.size[1] as usize;
-        let batch = ((1 << 24) / pixels).clamp(1, 2 * rayon::current_num_threads().min(8));
+        let batch = draw::abreast(scene, pixels).min(2 * rayon::current_num_threads());
         let (mount, mut ready) = (Mount::new(scene, self)?, Vec::new());
         for (index, next) in shares.chunks(batch).enumerate() {
             job.step(stage, index * batch, shares.len())?;
