@@ -1,0 +1,126 @@
+//! Takes any bytes through a reader to a written world, and panics on what must never happen.
+
+use std::sync::{Arc, Once};
+
+use undula::export::{self, Format, Templates};
+use undula::limits::{Limit, Limits};
+use undula::recording::{ReadOptions, Recording};
+use undula::render::{self, Shot};
+use undula::{Job, Model, Options, Result, Scene, builtin, convert, grow, legacy};
+
+/// Small enough for many runs a second, and large enough for a creature.
+const LIMITS: [(Limit, u64); 10] = [
+    (Limit::Modules, 5_000),
+    (Limit::Iterations, 30),
+    (Limit::Work, 30_000),
+    (Limit::Segments, 400),
+    (Limit::Joints, 400),
+    (Limit::Vertices, 30_000),
+    (Limit::Keys, 200_000),
+    (Limit::Samples, 40_000),
+    (Limit::Duration, 60),
+    (Limit::RecordingLength, 5),
+];
+
+/// An `.lsys` file.
+pub fn grammar(bytes: &[u8]) {
+    read("fuzz.lsys", bytes, &Options::default());
+}
+
+/// An Lparser file, and each of the first entries of a Fractint file.
+pub fn legacy(bytes: &[u8]) {
+    let entries = legacy::entries("fuzz.l", bytes).into_iter().take(2).map(|entry| ("fuzz.l", Some(entry)));
+    for (name, entry) in entries.chain([("fuzz.l", None), ("fuzz.ls", None)]) {
+        let options = Options { entry, ..Options::default() };
+        read(name, bytes, &options);
+        attempt(|job| convert::convert(name, bytes, &options, job).map(drop));
+    }
+}
+
+/// A recording, played by the avatar or by two tracked points.
+pub fn recording(name: &str, bytes: &[u8]) {
+    let plain = "axiom: [ ~(track, head) F @head ] [ ~(track, hand) F @hand ]";
+    let grammar = builtin::creature("avatar").filter(|_| bytes.len().is_multiple_of(4)).unwrap_or(plain);
+    attempt(|job| {
+        let recording = Some(Arc::new(Recording::read(name, bytes, &ReadOptions::default(), job)?));
+        let model = Model::read("fuzz.lsys", grammar.as_bytes(), &Options { recording, ..Options::default() }, job)?;
+        let (format, form) = choose(bytes)?;
+        write(model.scene(form, job)?, format, job)
+    });
+}
+
+fn read(name: &str, bytes: &[u8], options: &Options) {
+    attempt(|job| undula::expand(name, bytes, options, job).map(drop));
+    attempt(|job| {
+        let (format, form) = choose(bytes)?;
+        let scene = match bytes.len().is_multiple_of(11) {
+            true => grow::scene(name, bytes, options, 2.0, form, job)?,
+            false => Model::read(name, bytes, options, job)?.scene(form, job)?,
+        };
+        write(scene, format, job)
+    });
+}
+
+/// The input's length picks the format, so that every input stays an ordinary file.
+fn choose(bytes: &[u8]) -> Result<(Format, undula::Form)> {
+    let choices =
+        [(Format::X3d, false), (Format::Glb, true), (Format::Wrl, false), (Format::X3dv, true), (Format::Html, false)];
+    let (format, bones) = choices[bytes.len() % choices.len()];
+    Ok((format, format.form(bones)?))
+}
+
+/// Does some work under the small limits, and shows its errors and warnings as the command would.
+fn attempt(work: impl FnOnce(&Job) -> Result<()>) {
+    // On one thread, an input covers the same code every time.
+    static POOL: Once = Once::new();
+    POOL.call_once(|| rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().unwrap());
+    let mut limits = Limits::default();
+    LIMITS.into_iter().for_each(|(limit, value)| limits.set(limit, value));
+    let job = Job::new(limits);
+    let errors = work(&job).err().map_or_else(Vec::new, |error| error.0);
+    for diagnostic in errors.iter().take(5).chain(job.take_remarks().iter().take(5)) {
+        assert!(!job.explain(diagnostic, false).is_empty());
+    }
+}
+
+fn write(mut scene: Scene, format: Format, job: &Job) -> Result<()> {
+    let world = export::write(&scene, format, &Templates::default(), job)?;
+    render::png(&scene, &Shot { size: [16, 12], at: 0.3, ..Shot::default() }, job)?;
+
+    // A title or a mark may spell NaN, and then the world does too.
+    let names = scene.nodes.iter_mut().filter_map(|node| node.name.take());
+    let words: Vec<String> = names.chain([std::mem::take(&mut scene.title)]).collect();
+    assert!(is_finite(&scene), "the scene holds a number that is not finite");
+    if !words.iter().any(|word| spells_no_number(word)) {
+        let text = match format {
+            Format::Glb => &world[20..][..u32::from_le_bytes([12, 13, 14, 15].map(|at| world[at])) as usize],
+            _ => &world,
+        };
+        let text = String::from_utf8_lossy(text);
+        assert!(format == Format::Html || !spells_no_number(&text), "the world holds a number that is not finite");
+    }
+    Ok(())
+}
+
+/// JSON spells a number that is not finite as `null`.
+fn spells_no_number(text: &str) -> bool {
+    text.split(|letter: char| !letter.is_ascii_alphabetic()).any(|word| matches!(word, "NaN" | "inf" | "null"))
+}
+
+/// A writer could print a NaN as 0, so the scene's own numbers are checked too.
+fn is_finite(scene: &Scene) -> bool {
+    let rest = format!("{:?}", (&scene.viewpoints, &scene.lights, &scene.clocks, scene.background, scene.bounds));
+    let shape_is_finite = |shape: &undula::scene::Shape| {
+        let poses = match &shape.bend {
+            Some(undula::scene::Bend::Vertices(track)) => &track.values[..],
+            _ => &[],
+        };
+        let is_finite = poses.iter().flatten().chain(&*scene.points(shape, 0.0)).all(|point| point.is_finite());
+        is_finite && shape.mesh.colors.as_flattened().iter().all(|level| level.is_finite())
+    };
+    !spells_no_number(&rest)
+        && scene.nodes.iter().all(|node| node.placement.start.affine().is_finite())
+        && scene.shapes.iter().all(shape_is_finite)
+        && scene.vectors.iter().flat_map(|track| &track.values).all(|value| value.is_finite())
+        && scene.rotations.iter().flat_map(|track| &track.values).all(|value| value.is_finite())
+}
