@@ -67,7 +67,9 @@ fn feet_keep_to_their_sides_of_a_body_that_crosses_a_slope() {
     let scene = scene(&Body::new(4, Build::Upright).grammar("0.5 * x", "~(walk, 0, t, 3)"));
     let watch = Watch::new(&scene, 0.0..3.0, 1.0, Hills::LEVEL);
     for (leg, side) in watch.legs.iter().zip([1.0, -1.0, 1.0, -1.0]) {
-        assert!(leg.feet.iter().zip(&watch.body).all(|(foot, body)| side * body.inverse().transform_point3(*foot).x > 0.1));
+        assert!(
+            leg.feet.iter().zip(&watch.body).all(|(foot, body)| side * body.inverse().transform_point3(*foot).x > 0.1)
+        );
     }
 }
 
@@ -148,6 +150,19 @@ Leg => f(0.15) ~(leg) @hip F(0.4) @knee &(70) F(0.4) @foot",
     let watch = Watch::new(&scene, 6.0..9.0, 0.8, ROLLING);
     assert_eq!(watch.legs.len(), 40);
     watch.assert_sound();
+}
+
+#[test]
+fn a_wave_adds_to_a_bending_body_with_legs_or_without() {
+    let walk = "skin: rigid\naxiom: ~(walk, 0, t, 4, bend=1) @body &(90) ~(wave001, 8, 2, carry=0.4) Ring(5) @tail";
+    let legged = "[ +(90) Leg ] [ -(90) Leg ] F(0.5) Ring(n - 1)\nLeg => ~(leg) @hip F(0.5) @knee &(70) F(0.5) @foot";
+    let [legged, bare] =
+        [legged, "F(0.5) Ring(n - 1)"].map(|ring| scene(&format!("{walk}\nRing(n) : n > 0 => {ring}")));
+    for scene in [&legged, &bare] {
+        assert!(most((0..20).map(|step| at(scene, "tail", f64::from(step) / 10.0).x.abs())) > 0.04);
+    }
+    assert!((at(&bare, "tail", 1.0).y - 0.05).abs() < 0.01, "with no legs it lies on its belly");
+    Watch::new(&legged, 0.0..4.0, 1.0, Hills::LEVEL).assert_sound();
 }
 
 #[test]

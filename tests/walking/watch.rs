@@ -69,7 +69,9 @@ impl Watch {
         let pairs = || (0..self.legs.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
         let cross = |&(tick, a, b): &(usize, usize, usize)| {
             let back = DAffine3::from_quat(self.body[tick].to_scale_rotation_translation().1.conjugate());
-            let [[p, q], [r, s]] = [a, b].map(|leg| [self.legs[leg].hips[tick], self.legs[leg].feet[tick]].map(|point| back.transform_point3(point).xz()));
+            let [[p, q], [r, s]] = [a, b].map(|leg| {
+                [self.legs[leg].hips[tick], self.legs[leg].feet[tick]].map(|point| back.transform_point3(point).xz())
+            });
             let parts = |p: DVec2, q: DVec2, r: DVec2, s: DVec2| {
                 (q - p).perp_dot(r - p) * (q - p).perp_dot(s - p) < -1e-9 * self.legs[a].length.powi(4)
             };

@@ -4,10 +4,10 @@ use glam::{DQuat, DVec2, DVec3, Vec3Swizzles};
 
 use super::ease;
 use super::ground::standing;
+use super::hip::Hip;
 use super::limb::Limb;
 use super::party::Party;
 use super::timeline::Run;
-use super::trunk::Hip;
 use crate::diag::Result;
 
 /// The share of a swing, at each end, in which the foot only rises or falls. It never scuffs the ground.

@@ -10,6 +10,7 @@ mod fold;
 mod gait;
 mod ground;
 mod heel;
+mod hip;
 mod limb;
 mod party;
 mod posture;

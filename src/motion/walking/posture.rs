@@ -3,10 +3,10 @@
 use glam::{DVec3, Vec3Swizzles};
 
 use super::feet::Foot;
+use super::hip::Hip;
 use super::limb::Limb;
 use super::party::Party;
 use super::timeline::Run;
-use super::trunk::Hip;
 use crate::diag::Result;
 
 /// Seconds in which a body gives.
@@ -23,8 +23,8 @@ pub fn rise(party: &Party, run: &Run, hips: &[Vec<Hip>], feet: &[Vec<Foot>]) -> 
             if clearance > 0.0 {
                 least[sample] = least[sample].max(party.ground.height(hip.point.xz())? + clearance - hip.point.y);
             }
+            least[sample] = least[sample].max(rise_to(leg, hip, foot, leg.nearest).unwrap_or(0.0));
             if foot.planted {
-                least[sample] = least[sample].max(rise_to(leg, hip, foot, leg.nearest).unwrap_or(0.0));
                 most[sample] = most[sample].min(rise_to(leg, hip, foot, leg.furthest).unwrap_or(f64::MAX));
             }
         }

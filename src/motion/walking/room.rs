@@ -2,9 +2,9 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
+use super::hip::Hip;
 use super::limb::Limb;
 use super::party::Party;
-use super::trunk::Hip;
 
 /// The legs that each leg keeps clear of.
 const NEIGHBOURS: usize = 5;
@@ -16,6 +16,8 @@ const INWARD: f64 = 0.55;
 const LEAST_STEP: f64 = 0.33;
 /// The same for a body that cannot be lowered. Its feet leave the ground early instead.
 const LEAST_CARRIED_STEP: f64 = 0.2;
+/// In leg lengths, how far a body is lowered before a sprawling foot comes in instead.
+const DEEPEST: f64 = 0.12;
 
 /// The side of a line on which `normal · spot <= limit`.
 #[derive(Clone, Copy)]
@@ -28,7 +30,6 @@ pub struct Wall {
 pub struct Disc {
     pub center: DVec2,
     pub radius: f64,
-    slope: DVec2,
 }
 
 /// A leg close by.
@@ -48,14 +49,6 @@ pub struct Rooms<'a> {
 impl Wall {
     pub fn excess(self, spot: DVec2) -> f64 {
         self.normal.dot(spot) - self.limit
-    }
-}
-
-impl Disc {
-    pub fn clamp(&self, spot: DVec2) -> DVec2 {
-        let offset = spot - self.center;
-        let distance = offset.extend(offset.dot(self.slope)).length();
-        if distance > self.radius { self.center + offset * (self.radius / distance) } else { spot }
     }
 }
 
@@ -89,14 +82,34 @@ impl<'a> Rooms<'a> {
         let (limb, hip) = (&self.party.legs[leg], &self.hips[leg][sample]);
         let (length, furthest) = (limb.length * hip.scale, limb.furthest * hip.scale);
         let height = (hip.point - ground).dot(hip.up) - limb.sole * hip.scale;
-        let out = (limb.foot + limb.heel.0 - limb.hip).xz();
+        let drawn = (limb.foot + limb.heel.0 - limb.hip) * hip.scale;
         let least = match self.party.course {
-            Some(_) => (out * hip.scale).extend(LEAST_STEP * length).length().min(0.92 * furthest),
+            Some(_) => {
+                let wanted = drawn.with_y(LEAST_STEP * length).length().min(0.92 * furthest);
+                let lowered = height - (DEEPEST * length).min(0.3 * drawn.y.abs());
+                let cramped = (1.0 - INWARD) * drawn.xz().length() + LEAST_STEP * length;
+                (furthest * furthest - lowered * lowered).max(cramped * cramped).sqrt().min(wanted)
+            }
             None => LEAST_CARRIED_STEP * length,
         };
         let (shift, radius) = limb.heel.scaled(hip.scale).disc(height, furthest, least);
         let shift = if shift == DVec2::ZERO { shift } else { DVec2::from_angle(-hip.yaw).rotate(shift) };
-        Disc { center: (hip.point - hip.up * height).xz() + shift, radius, slope: hip.up.xz() / hip.up.y.max(0.1) }
+        Disc { center: (hip.point - hip.up * height).xz() + shift, radius }
+    }
+
+    /// The nearest spot that a foot reaches, on ground that goes through this point.
+    pub fn reached(&self, leg: usize, sample: usize, ground: DVec3, spot: DVec2) -> DVec2 {
+        let (hip, disc) = (&self.hips[leg][sample], self.disc(leg, sample, ground));
+        let (offset, furthest) = (spot - disc.center, self.party.legs[leg].furthest * hip.scale);
+        let distance = offset.extend(offset.dot(hip.up.xz()) / hip.up.y.max(0.1)).length();
+        let spot = if distance > disc.radius { disc.center + offset * (disc.radius / distance) } else { spot };
+        // A body sinks straight down, which brings it no nearer to a foot that stands above its hip.
+        let above = ground.y - hip.point.y + 0.25 * furthest;
+        if self.party.course.is_none() || above <= 0.0 {
+            return spot;
+        }
+        let radius = (furthest * furthest - above * above).max(0.1 * furthest * furthest).sqrt();
+        hip.point.xz() + (spot - hip.point.xz()).clamp_length_max(0.97 * radius)
     }
 
     /// The walls round a foot while its home goes the way of `velocity`.

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3, Vec3Swizzles};
+use glam::{DAffine3, DQuat, DVec2, DVec3, Vec3Swizzles};
 
 use super::course::{Course, Trail};
 use super::ground::{Plane, ring, standing};
-use super::limb::Limb;
-use super::party::Party;
+use super::hip::{Hip, rotation};
+use super::party::{Party, tilde_at};
 use super::timeline::{Landmarks, Run};
 use crate::diag::Result;
 use crate::job::Job;
@@ -19,24 +19,6 @@ use crate::space::{Bounds, Transform};
 const BIPED_TILT: f64 = 0.35;
 /// In leg lengths, the size of the bumps that a body rides over without following them.
 const BUMP: f64 = 0.4;
-
-/// Where a leg hangs at one moment.
-#[derive(Clone, Copy)]
-pub struct Hip {
-    /// Takes the leg as it is drawn to the world.
-    pub carry: DAffine3,
-    pub point: DVec3,
-    /// Square to the ground that the body leans with. It is the world's up for a body that no walk carries.
-    pub up: DVec3,
-    /// The spot down that way from the hip, as far as the foot is drawn.
-    pub under: DVec2,
-    /// Where the foot would be if the leg were as drawn, and the body did not rock.
-    pub home: DVec2,
-    /// Radians about `up`.
-    pub yaw: f64,
-    /// How much larger the leg is than it is drawn.
-    pub scale: f64,
-}
 
 /// A trunk through one run.
 pub struct Posed {
@@ -83,7 +65,8 @@ impl<'a> Trunk<'a> {
         let carry = |joint: JointId| unmoved(party, clip, joint) * rig.joints[joint].rest.inverse().affine();
         let carries: Vec<DAffine3> = party.legs.iter().map(|leg| carry(leg.base)).collect();
         let legs = || party.legs.iter().zip(&carries);
-        let lengths: Vec<f64> = legs().map(|(leg, &carry)| leg.length * Hip::new(leg, carry, DQuat::IDENTITY).scale).collect();
+        let lengths: Vec<f64> =
+            legs().map(|(leg, &carry)| leg.length * Hip::new(leg, carry, DQuat::IDENTITY).scale).collect();
         let mut soles: Vec<DVec3> =
             legs().map(|(leg, to)| to.transform_point3(leg.foot - leg.sole * DVec3::Y)).collect();
         let mut size = lengths.iter().copied().fold(0.0, f64::max);
@@ -92,7 +75,7 @@ impl<'a> Trunk<'a> {
         let hub = walk.map_or(JointId::WORLD, |walk| walk.hub);
         let mut level = unmoved(party, clip, hub);
         if soles.is_empty() {
-            let steps = super::party::tilde_at(rig, hub).map_or(&[][..], |walk| rig.segments_below(walk));
+            let steps = tilde_at(rig, hub).map_or(&[][..], |walk| rig.segments_below(walk));
             let body = Bounds::of(steps.iter().flat_map(underside).chain([rig.joints[hub].rest.origin]));
             soles = body.corners().map(|corner| carry(hub).transform_point3(corner)).to_vec();
             size = Some(Bounds::of(soles.iter().copied()).diagonal() / 4.0).filter(|&size| size > 0.0).unwrap_or(1.0);
@@ -163,7 +146,8 @@ impl<'a> Trunk<'a> {
             if let Some(&leg) = bases.get(&joint) {
                 let rest = rig.joints[joint].rest.inverse().affine();
                 let tilt = |state: &State| state.turn * DQuat::from_rotation_y(-state.yaw);
-                posed.hips[leg] = own.iter().map(|state| Hip::new(&legs[leg], state.world * rest, tilt(state))).collect();
+                posed.hips[leg] =
+                    own.iter().map(|state| Hip::new(&legs[leg], state.world * rest, tilt(state))).collect();
             }
             // A joint's frames are kept only while a child needs them.
             states.push(if children[index] > 0 { own } else { Vec::new() });
@@ -273,19 +257,6 @@ impl<'a> Trunk<'a> {
     }
 }
 
-impl Hip {
-    /// `tilt` is the lean that a walk gives the body for the slope of the ground.
-    fn new(leg: &Limb, carry: DAffine3, tilt: DQuat) -> Self {
-        let (turn, point, up) = (rotation(carry), carry.transform_point3(leg.hip), tilt * DVec3::Y);
-        let upright = tilt.conjugate() * turn;
-        let yaw = 2.0 * libm::atan2(upright.y, upright.w);
-        let drawn = turn.conjugate() * carry.transform_vector3(leg.foot - leg.hip);
-        let home = (point + tilt * (DQuat::from_rotation_y(yaw) * drawn)).xz();
-        let (under, scale) = ((point + up * drawn.y).xz(), drawn.length() / leg.foot.distance(leg.hip));
-        Self { carry, point, up, under, home, yaw, scale }
-    }
-}
-
 impl Posed {
     /// Moves the whole body up by so much at each sample.
     pub fn raise(&mut self, rise: &[f64]) {
@@ -297,13 +268,6 @@ impl Posed {
             }
         }
     }
-}
-
-/// The turn in a frame that may be stretched.
-pub fn rotation(frame: DAffine3) -> DQuat {
-    let y = frame.matrix3.y_axis.normalize_or(DVec3::Y);
-    let z = frame.matrix3.x_axis.cross(y).normalize_or(y.any_orthonormal_vector());
-    DQuat::from_mat3(&DMat3::from_cols(y.cross(z), y, z))
 }
 
 /// A joint's frame in the world under those tildes alone that never move, such as `stretch`.

@@ -42,7 +42,8 @@ impl Stepper<'_> {
         let cadence = |leg: usize, sample: usize| {
             let (velocity, length) = (self.velocity(leg, sample), self.length(leg, sample as isize));
             let (speed, duty) = (velocity.length(), self.party.gait.duty(Gait::haste(self.speeds[sample])));
-            let room = if self.party.legs[leg].sprawls { 0.83 } else { 0.9 } * self.chord(leg, sample, velocity).clamp(0.06 * length, 1.15 * length);
+            let room = if self.party.legs[leg].sprawls { 0.83 } else { 0.9 }
+                * self.chord(leg, sample, velocity).clamp(0.06 * length, 1.15 * length);
             let natural = length * (0.72 * self.speeds[sample].sqrt()).max(0.12);
             let softly = 1.0 / (natural.powi(-4) + room.powi(-4)).sqrt().sqrt();
             let stance = self.party.gait.stride.map_or(softly, |stride| (stride * duty).clamp(0.02 * length, room));
@@ -59,7 +60,7 @@ impl Stepper<'_> {
     fn chord(&self, leg: usize, sample: usize, velocity: DVec2) -> f64 {
         let (hip, way) = (&self.hips[leg][sample], velocity.normalize_or(DVec2::Y));
         let ground = self.party.ground.point(hip.home).unwrap_or(hip.point);
-        let Disc { center, radius, .. } = self.rooms.disc(leg, sample, ground);
+        let Disc { center, radius } = self.rooms.disc(leg, sample, ground);
         let home = (hip.home - center).clamp_length_max(0.93 * radius);
         let half = (radius * radius - way.perp_dot(home).powi(2)).sqrt();
         let (mut behind, mut ahead) = (half + way.dot(home), half - way.dot(home));

@@ -82,7 +82,8 @@ impl Stepper<'_> {
     fn drop(&self, leg: usize, (land, lift): (isize, isize), faults: &mut [f64]) -> Result<Stance> {
         let middle = (land + lift).div_euclid(2);
         // Rising brings a sprawling foot no nearer to its hip, so it must stay in reach until it is off the ground.
-        let spare = if self.party.legs[leg].sprawls { ((lift - land) / 25).min(self.run.samples(0.03) as isize) } else { 0 };
+        let spare =
+            if self.party.legs[leg].sprawls { ((lift - land) / 25).min(self.run.samples(0.03) as isize) } else { 0 };
         let (demands, length) = (self.demands(leg, (land - spare, lift + spare)), self.length(leg, middle));
         let (mut spot, mut excess) = (self.home(leg, middle), f64::INFINITY);
         for _ in 0..12 {
@@ -132,7 +133,7 @@ impl Stepper<'_> {
         }
         let ground = self.party.ground.point(*spot)?;
         for &sample in &demands.samples {
-            let within = self.rooms.disc(leg, sample, ground).clamp(*spot);
+            let within = self.rooms.reached(leg, sample, ground, *spot);
             furthest = furthest.max(within.distance(*spot));
             *spot = within;
         }

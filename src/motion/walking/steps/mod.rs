@@ -11,10 +11,10 @@ mod tempo;
 use glam::DVec2;
 
 use super::feet::{Stance, spot_at};
+use super::hip::Hip;
 use super::party::Party;
 use super::room::Rooms;
 use super::timeline::Run;
-use super::trunk::Hip;
 use crate::diag::Result;
 use crate::job::Job;
 use crate::motion::Clip;
