@@ -77,7 +77,7 @@ fn the_head_wags_and_recoils() {
 #[test]
 fn the_waters_forces_and_torques_cancel() {
     let scene = scene(
-        "axiom: ~(swim, size=60) @m ~(wave101, 25, 1, carry=0.4, waves=1.2) Tail(24)
+        "axiom: ~(swim, size=60) @m ~(wave001, 25, 1, carry=0.4, waves=1.2) Tail(24)
 Tail(n) : n > 0 => !(0.01) F(0.2) @m Tail(n - 1)",
     );
     let name = |joint: usize| if joint == 0 { "m".to_owned() } else { format!("m_{}", joint + 1) };

@@ -1,5 +1,7 @@
 //! One beat of a swimmer, split into steady progress and a wobble that repeats.
 
+use std::f64::consts::FRAC_1_SQRT_2;
+
 use glam::{DAffine3, DQuat, DVec3, DVec4};
 
 use super::drag::{Rod, recoil};
@@ -11,13 +13,17 @@ use crate::space::{Bounds, Frame, Transform};
 /// Progress in a beat below this share of the body's length counts as none.
 const NOTHING: f64 = 2e-5;
 
+/// Radians in a beat from which a turn about the body's length is a roll, and not a veer to be steered out.
+const LEAST_ROLL: f64 = 0.01;
+
 /// All of it is in the hub's rest frame.
 pub struct Stroke {
     /// The mean centre of drag, about which the body is steered.
     pub center: DVec3,
-    /// How far that goes in a beat.
-    pub advance: DVec3,
-    /// The radians that the body rolls about its advance in a beat.
+    /// The way that it goes, as a unit vector, and how far in a beat.
+    pub ahead: DVec3,
+    pub advance: f64,
+    /// The radians that the body rolls about that way in a beat.
     pub roll: f64,
     /// The body's length.
     pub length: f64,
@@ -32,8 +38,9 @@ impl Stroke {
         site.afford(1.5 * steps as f64 * parts as f64)?;
         let (rough, fine) = (Self::swim(site, steps.div_ceil(2), &delta)?, Self::swim(site, steps, &delta)?);
         // An error of the sums shrinks fourfold as the steps halve, and true progress stays.
-        let real = fine.advance.length() > fine.advance.distance(rough.advance).max(NOTHING * fine.length);
-        Ok(if real { fine } else { Self { advance: DVec3::ZERO, ..fine } })
+        let doubt = (fine.ahead * fine.advance).distance(rough.ahead * rough.advance);
+        let real = fine.advance > doubt.max(NOTHING * fine.length);
+        Ok(if real { fine } else { Self { advance: 0.0, ..fine } })
     }
 
     fn swim(site: &Site, steps: usize, delta: &impl Fn(JointId, f64) -> Transform) -> Result<Self> {
@@ -55,17 +62,20 @@ impl Stroke {
             centers.push(moved * next);
             before = after;
         }
-        Ok(Self::split(&frames, &centers, spin, length))
+        let ends = before.iter().flat_map(|rod| [rod.start, rod.end]).map(|end| end - centers[0]);
+        let spine = ends.max_by(|a, b| a.length().total_cmp(&b.length())).unwrap_or(DVec3::Y).normalize_or_zero();
+        let rolls = spin.length() > LEAST_ROLL && spin.normalize().dot(spine).abs() > FRAC_1_SQRT_2;
+        Ok(Self::split(&frames, &centers, if rolls { spin } else { DVec3::ZERO }, length))
     }
 
-    /// Takes the steady slide and turn out of the hub's `frames`. `spin` sums their turns, and so counts whole ones.
-    fn split(frames: &[Frame], centers: &[DVec3], spin: DVec3, length: f64) -> Self {
+    /// Takes the steady slide and turn out of the hub's `frames`. `roll` is the part of the turn that steering keeps.
+    fn split(frames: &[Frame], centers: &[DVec3], roll: DVec3, length: f64) -> Self {
         let (steps, whole) = (frames.len() - 1, frames[frames.len() - 1]);
-        let turn = unwound(whole.rotation, spin);
+        let veer = whole.rotation * DQuat::from_scaled_axis(-roll);
         let steady = |pivot: DVec3, step: usize| {
             let share = step as f64 / steps as f64;
-            Frame { origin: (whole * pivot - pivot) * share, ..Frame::IDENTITY }
-                * about(pivot, DQuat::from_scaled_axis(turn * share))
+            let turn = DQuat::IDENTITY.slerp(veer, share) * DQuat::from_scaled_axis(roll * share);
+            Frame { origin: (whole * pivot - pivot) * share, ..Frame::IDENTITY } * about(pivot, turn)
         };
         let center =
             (0..steps).map(|step| steady(centers[0], step).inverse() * centers[step]).sum::<DVec3>() / steps as f64;
@@ -75,25 +85,17 @@ impl Stroke {
         // Turned so that the hub wags about the way it was drawn, whichever way it points as the beat starts.
         let sum: DVec4 = wobble[1..].iter().map(|frame| DVec4::from(frame.rotation) * frame.rotation.w.signum()).sum();
         let level = about(center, DQuat::from_vec4(sum.normalize_or(DVec4::W)).inverse());
-        let advance = whole * center - center;
-        let roll = turn.dot(advance.normalize_or_zero());
-        // A beat that veers ends to one side of where it was heading; its steering takes that out.
-        let veer = turn - advance.normalize_or_zero() * roll;
-        let advance = level.rotation * DQuat::from_scaled_axis(-veer / 2.0) * advance;
-        Self { center, advance, roll, length, wobble: wobble.into_iter().map(|frame| level * frame).collect() }
+        // A beat that veers ends to one side of where it was heading, and one that rolls winds about its axis.
+        let gone = DQuat::IDENTITY.slerp(veer, 0.5).inverse() * (whole * center - center);
+        let ahead = roll.try_normalize().map_or(gone.normalize_or(DVec3::Y), |axis| axis * axis.dot(gone).signum());
+        let wobble = wobble.into_iter().map(|frame| level * frame).collect();
+        Self { center, ahead: level.rotation * ahead, advance: gone.dot(ahead), roll: roll.dot(ahead), length, wobble }
     }
 }
 
 /// A turn about a point.
-pub fn about(pivot: DVec3, rotation: DQuat) -> Frame {
+fn about(pivot: DVec3, rotation: DQuat) -> Frame {
     Frame { origin: pivot - rotation * pivot, rotation }
-}
-
-/// The axis and angle of `rotation` that are nearest to `guess`.
-fn unwound(rotation: DQuat, guess: DVec3) -> DVec3 {
-    let least = if rotation.w < 0.0 { -rotation } else { rotation }.to_scaled_axis();
-    let whole = least.normalize_or(guess.normalize_or_zero()) * std::f64::consts::TAU;
-    least + whole * ((guess - least).dot(whole) / std::f64::consts::TAU.powi(2)).round()
 }
 
 fn center(rods: &[Rod]) -> DVec3 {

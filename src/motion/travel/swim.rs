@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use glam::{DMat3, DQuat, DVec3};
+use glam::{DMat3, DQuat};
 
 use super::course::Course;
 use super::stroke::Stroke;
@@ -21,8 +21,9 @@ const USUAL_BEATS: f64 = 96.0;
 /// Unasked, a lap has at most 3 beats doubled this many times.
 const DOUBLINGS: u32 = 10;
 
-/// Poses along a lap.
+/// The fewest poses in a lap, and in one roll of the body.
 const LAP_STEPS: usize = 256;
+const ROLL_STEPS: f64 = 48.0;
 
 /// The verbs that can be run ahead of the simulation, where they watch nothing.
 const REHEARSED: [&str; 10] = ["path", "turn", "wave", "swing", "spin", "move", "bounce", "scale", "pulse", "stretch"];
@@ -121,8 +122,8 @@ fn counts(site: &Site, beat: f64) -> impl Iterator<Item = f64> {
 /// The beats in a lap of about the size asked for.
 fn beats_for(site: &Site, stroke: Option<Stroke>, beat: f64) -> f64 {
     let wanted = match stroke {
-        Some(stroke) if stroke.advance == DVec3::ZERO => 1.0,
-        Some(stroke) => site.tilde.number("size") * stroke.length / stroke.advance.length(),
+        Some(stroke) if stroke.advance == 0.0 => 1.0,
+        Some(stroke) => site.tilde.number("size") * stroke.length / stroke.advance,
         None => USUAL_BEATS,
     };
     counts(site, beat).fold(0.0, |beats, count| if beats < wanted { count } else { beats })
@@ -138,26 +139,23 @@ fn run(site: &Site, stage: &Stage) -> Result<Outcome> {
     let stroke = Stroke::measure(site, steps(drives(), beat), |joint, share| clip.delta(joint, share * beat))?;
     let wobble = Drive::sampled(Some(beat), stroke.wobble.iter().map(|&frame| frame.into()).collect());
     let tolerances = [helm(site), hub].map(|joint| (joint, TOLERANCE * stroke.length.max(f64::MIN_POSITIVE))).to_vec();
-    let mut outcome = Outcome { drives: vec![(hub, wobble)], tolerances, ..Outcome::default() };
-    if stroke.advance != DVec3::ZERO {
-        outcome.drives.push((helm(site), Drive::sampled(Some(lap), steer(site, &stroke, beat, lap / beat)?)));
-        outcome.travellers.push(helm(site));
-    }
-    Ok(outcome)
+    let course = Drive::sampled(Some(lap), steer(site, &stroke, beat, lap / beat)?);
+    let travellers = if stroke.advance > 0.0 { vec![helm(site)] } else { Vec::new() };
+    Ok(Outcome { drives: vec![(helm(site), course), (hub, wobble)], tolerances, travellers, ..Outcome::default() })
 }
 
 /// The steady part of the motion over a lap of so many beats. It starts as the body was drawn.
 fn steer(site: &Site, stroke: &Stroke, beat: f64, beats: f64) -> Result<Vec<Transform>> {
     let tilde = site.tilde;
     let course = Course::new(tilde.choice("course") == Some("eight"), tilde.number("wander"), tilde.seed);
-    let (length, ahead) = (stroke.advance.length() * beats, stroke.advance.normalize());
+    let (length, ahead) = (stroke.advance * beats, stroke.ahead);
     let axis = tilde.mirror_axis(tilde.mask()).reject_from_normalized(ahead);
     let up = if axis.length() > 0.1 { axis.normalize() } else { ahead.any_orthonormal_vector() };
     let body =
         Frame { origin: stroke.center, rotation: DQuat::from_mat3(&DMat3::from_cols(ahead.cross(up), ahead, up)) };
 
     let rolls = (stroke.roll * beats / TAU).round();
-    let steps = LAP_STEPS.max((8.0 * rolls.abs()) as usize);
+    let steps = LAP_STEPS.max((ROLL_STEPS * rolls.abs()) as usize);
     site.afford(steps as f64)?;
     // Turning round in too tight a loop would swing the body's ends far faster than it swims, so there it drifts round.
     let cut_short = tilde.arg("lap").is_none() && counts(site, beat).all(|count| count < 1.1 * beats);
