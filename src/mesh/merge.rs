@@ -16,9 +16,11 @@ const MOST_POINTS: usize = 150_000;
 #[derive(Default)]
 pub struct Merger {
     pub meshes: Vec<Mesh>,
-    /// Each mesh by its surface, its finish and, unless its points have their own, its colour.
-    known: FxHashMap<(Surface, [u8; 3], Option<[u32; 3]>), usize>,
+    known: FxHashMap<Look, usize>,
 }
+
+/// A mesh's surface, its finish and, unless its points have their own, its colour.
+type Look = (Surface, [u8; 3], Option<[u32; 3]>);
 
 impl Merger {
     /// Adds `mesh`, moved by `place`.

@@ -7,13 +7,14 @@ use crate::diag::Result;
 use crate::job::Job;
 use crate::limits::Limit;
 use crate::motion::Clip;
-use crate::motion::clocks::{common_period, distinct};
+use crate::motion::clocks::{SHORT, common_period, distinct};
 use crate::rig::{JointId, Rig, Role};
 use crate::space::Frame;
 
 /// Nodes nest plainly up to this many in a row.
 const BLOCK: usize = 32;
-/// Joints are baked into one node if they then repeat within this many of their longest period.
+/// Joints are baked into one node if they then repeat within this many of their longest period, and
+/// within [`SHORT`] times their shortest.
 const MOST_CYCLES: usize = 4;
 
 /// For each joint, its anchor: the nearest joint at or above it that cannot be folded into what it carries.
@@ -96,7 +97,9 @@ impl<'a> Anchors<'a> {
             }
             let (above, own) = (self.above(joint).index(), common_period(&distinct(clip.periods(joint)), usize::MAX));
             let own = own.filter(|_| !scales(clip, joint));
-            let joined = own.zip(periods[above]).and_then(|(own, row)| common_period(&[own, row], MOST_CYCLES));
+            let joined = own.zip(periods[above]).and_then(|(own, row)| {
+                common_period(&[own, row], MOST_CYCLES).filter(|&total| total <= SHORT as f64 * own.min(row))
+            });
             (periods[joint.index()], starts_row[joint.index()]) = (joined.or(own), joined.is_none());
             uses[above] = if joined.is_none() { 2 } else { uses[above] };
         }
