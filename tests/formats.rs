@@ -120,6 +120,17 @@ fn limbs_that_move_alike_are_written_once() {
 }
 
 #[test]
+fn a_crowd_of_like_limbs_needs_one_gltf_channel_for_each() {
+    let grammar = "axiom: Row(300)\nRow(n) : n > 0 => [ +(90) f(n) -(90) ~(wave001, 9, 2) Arm(30) ] Row(n-1)\n\
+                   Arm(n) : n > 0 => F Arm(n-1)";
+    let gltf = gltf(&scene(grammar, Format::Glb, false));
+    let channels = gltf["animations"][0]["channels"].as_array().unwrap();
+    assert_eq!(channels.len(), 300);
+    assert!(channels.iter().all(|channel| channel["target"]["path"] == "weights" && channel["sampler"] == 0));
+    assert!(gltf["meshes"][0]["primitives"][0]["targets"].as_array().unwrap().len() > 10);
+}
+
+#[test]
 fn the_fields_as_written_are_the_first_keys() {
     let grammar =
         "axiom: ~(move100, 1, 2, phase=0.2) ~(scale, 2, 2, phase=0.3) F ~(wave001, 20, 2, phase=0.1) F F F @tip";

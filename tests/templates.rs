@@ -65,6 +65,7 @@ fn templates_saved_on_windows_give_the_same_world() {
 fn a_broken_template_is_shown_with_its_file_and_line() {
     assert_fails(&[("mine/world.x3d.hbs", "é\n\n{{#if title}}\n{{/each}}\n")], &["mine/world.x3d.hbs:4:", "hint"]);
     assert_fails(&[("mine/page.html.hbs", "one\ntwo {{title")], &["mine/page.html.hbs:2:", "hint"]);
+    assert_fails(&[("world.x3d.hbs", "")], &["`world.x3d.hbs` is empty", "hint"]);
     assert_fails(&[("world.x3d.hbs", "\n{{shout title}}")], &["world.x3d.hbs:2:1", "shout", "hint"]);
 }
 
@@ -98,5 +99,7 @@ fn nothing_in_a_world_can_end_the_script_of_its_page() {
 fn pages_load_the_release_of_x_ite_that_the_tests_run() {
     let package: serde_json::Value = serde_json::from_str(include_str!("../package.json")).unwrap();
     assert_eq!(package["devDependencies"]["x_ite"], X_ITE_VERSION);
-    assert!(world(Format::Html, &[("world.x3d.hbs", "")]).unwrap().contains(&format!(r#"src="{X_ITE_URL}""#)));
+    assert!(
+        world(Format::Html, &[("world.x3d.hbs", "{{! nothing }}")]).unwrap().contains(&format!(r#"src="{X_ITE_URL}""#))
+    );
 }

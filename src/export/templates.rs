@@ -78,13 +78,20 @@ fn file_name(path: &str) -> String {
 
 /// A byte-order mark would stand before `#VRML`, where no viewer allows it.
 fn source(name: &str, text: &str) -> Source {
-    Source { name: name.into(), text: text.trim_start_matches('\u{feff}').replace("\r\n", "\n").into() }
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    Source { name: name.into(), text: text.into() }
 }
 
 fn compile(source: &Source, job: &Job) -> Result<Template> {
     if source.text.contains(EDGE) {
         let error = Diagnostic::error(format!("the template `{}` is not plain text", source.name));
         return Err(error.hint("save it as UTF-8").into());
+    }
+    if source.text.is_empty() {
+        let error = Diagnostic::error(format!("the template `{}` is empty", source.name));
+        return Err(error
+            .hint("delete it to use the built-in one, or put `{{! nothing }}` in it to write nothing")
+            .into());
     }
     let template = Template::compile(&source.text).map_err(|error| {
         Diagnostic::error(format!("the template is broken: {}", error.reason()))

@@ -9,7 +9,7 @@ use super::material::{UNLIT, linear, material};
 use super::wire;
 use crate::diag::{Diagnostic, Result};
 use crate::export::weights;
-use crate::scene::{Bend, Face, Mesh, Part, Scene, ShapeId, Surface, Weight};
+use crate::scene::{Bend, Face, Mesh, Part, Scene, Shape, ShapeId, Surface, Weight};
 
 const LINES: u32 = 1;
 const TRIANGLES: u32 = 4;
@@ -27,11 +27,10 @@ impl<'a> Meshes<'a> {
     }
 
     /// The index of a shape's mesh, which is written on first use. A shape with no faces has none.
-    pub fn get(&mut self, document: &mut Document, id: ShapeId) -> Result<Option<usize>> {
+    pub fn get(&mut self, document: &mut Document, id: ShapeId, shape: &Shape) -> Result<Option<usize>> {
         if let Some(&mesh) = self.meshes.get(&id) {
             return Ok(mesh);
         }
-        let shape = &self.scene.shapes[id];
         let mesh = match &shape.bend {
             _ if shape.mesh.parts.iter().all(|part| part.faces.is_empty()) => None,
             None => Some(self.write(document, &shape.mesh, &[], &[])),

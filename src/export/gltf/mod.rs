@@ -1,6 +1,7 @@
 //! Binary glTF 2.0: nodes, meshes, skins, cameras and one animation.
 
 mod animation;
+mod crowd;
 mod document;
 mod material;
 mod mesh;
@@ -12,12 +13,13 @@ use serde_json::json;
 use super::depth::Depth;
 use crate::diag::Result;
 use crate::job::Job;
-use crate::scene::{Bend, Placement, Scene, ShapeId, Skeleton};
+use crate::scene::{Bend, Placement, Scene, Shape, ShapeId, Skeleton};
 use animation::Animation;
 use document::{Document, Node, Role};
 use mesh::Meshes;
 
 pub fn write(scene: &Scene, job: &Job) -> Result<Vec<u8>> {
+    let shapes = crowd::shapes(scene, job)?;
     let mut writer = Writer {
         scene,
         document: Document::default(),
@@ -31,7 +33,7 @@ pub fn write(scene: &Scene, job: &Job) -> Result<Vec<u8>> {
     }
     for (index, node) in scene.nodes.iter().enumerate() {
         job.step("writing", index, scene.nodes.len())?;
-        node.shapes.iter().try_for_each(|&shape| writer.show(index, shape))?;
+        node.shapes.iter().try_for_each(|&id| writer.show(index, id, &shapes[id.index()]))?;
     }
     writer.cameras();
     let Writer { mut document, animation, .. } = writer;
@@ -64,19 +66,19 @@ impl Writer<'_> {
         Ok(node)
     }
 
-    fn show(&mut self, node: usize, shape: ShapeId) -> Result<()> {
-        let Some(mesh) = self.meshes.get(&mut self.document, shape)? else { return Ok(()) };
+    fn show(&mut self, node: usize, id: ShapeId, shape: &Shape) -> Result<()> {
+        let Some(mesh) = self.meshes.get(&mut self.document, id, shape)? else { return Ok(()) };
         let holder = Node { name: format!("shape-{}", self.document.nodes.len()), mesh: Some(mesh), ..Node::default() };
-        match &self.scene.shapes[shape].bend {
+        match &shape.bend {
             None if self.document.nodes[node].mesh.is_none() => self.document.nodes[node].mesh = Some(mesh),
             None => _ = self.document.node(Some(node), holder),
             Some(Bend::Vertices(track)) => {
                 let holder = self.document.node(Some(node), holder);
-                self.animation.morph(&mut self.document, holder, shape, track)?;
+                self.animation.morph(&mut self.document, holder, id, track)?;
             }
             Some(Bend::Bones(skeleton)) => {
                 // Joints alone place a skinned mesh, so its own node stands at the top.
-                let skin = self.skin(node, shape, skeleton)?;
+                let skin = self.skin(node, id, skeleton)?;
                 self.document.node(None, Node { skin: Some(skin), ..holder });
             }
         }

@@ -4,7 +4,32 @@
   /** @type {FrameRequestCallback[]} */
   let waiting = [];
 
-  const clockwork = {
+  // Without a GPU, painting takes most of the time, so it is skipped in the frames that nobody looks at.
+  let painting = true;
+  const webgl = /** @type {any} */ (WebGL2RenderingContext.prototype);
+  for (const name of [
+    "clear",
+    "drawArrays",
+    "drawElements",
+    "drawArraysInstanced",
+    "drawElementsInstanced",
+    "blitFramebuffer",
+  ]) {
+    const paint = webgl[name];
+    webgl[name] = function (/** @type {unknown[]} */ ...args) {
+      if (painting) paint.apply(this, args);
+    };
+  }
+
+  /** Runs a frame at `seconds`, or else a moment after the last. */
+  function runFrame(paint = false, seconds = now / 1000 + 1e-6) {
+    [now, painting] = [seconds * 1000, paint];
+    const due = waiting;
+    waiting = [];
+    for (const callback of due) callback(now);
+  }
+
+  Object.assign(window, {
     Date: class extends Date {
       static now() {
         return now;
@@ -16,22 +41,25 @@
     requestAnimationFrame: (/** @type {FrameRequestCallback} */ callback) => waiting.push(callback),
     cancelAnimationFrame() {},
 
-    /** Draws a frame at `seconds`, or else a moment after the last. */
-    drawFrame(seconds = now / 1000 + 1e-6) {
-      now = seconds * 1000;
-      const due = waiting;
-      waiting = [];
-      for (const callback of due) callback(now);
+    /**
+     * Paints the world at `seconds`. It takes two frames, since a camera that rides on a node follows one frame late.
+     * @param {number} seconds
+     * @param {() => void} request Makes the viewer want a frame.
+     */
+    paintAt(seconds, request) {
+      request();
+      runFrame(false, seconds);
+      request();
+      runFrame(true);
     },
 
     /**
-     * Draws frames, with time all but still, until `promise` settles.
+     * Runs frames, with time all but still, until `promise` settles.
      * @param {Promise<unknown>} promise
      */
-    async drawUntil(promise) {
-      const timer = setInterval(() => clockwork.drawFrame(), 20);
+    async runUntil(promise) {
+      const timer = setInterval(() => runFrame(), 20);
       await promise.finally(() => clearInterval(timer));
     },
-  };
-  Object.assign(window, clockwork);
+  });
 }

@@ -2,7 +2,7 @@
 // X3DUOM.xml lists as its own additions to the standard's object model.
 import { start } from "./x_ite.js";
 
-const { X3D, drawUntil } = /** @type {any} */ (window);
+const { X3D, runUntil } = /** @type {any} */ (window);
 const { initializeOnly, inputOnly, outputOnly } = X3D.X3DConstants;
 
 /** @type {Record<string, number>} */
@@ -112,7 +112,7 @@ class Standard {
  */
 export async function faults(urls) {
   const browser = start();
-  await drawUntil(browser.loadComponents(browser.getComponent("HAnim")));
+  await runUntil(browser.loadComponents(browser.getComponent("HAnim")));
   const standard = new Standard(browser, await readXml("/node_modules/x_ite/dist/X3DUOM.xml"));
   const faultsOf = (/** @type {Document} */ xml) => {
     const profile = browser.getProfile(xml.documentElement.getAttribute("profile"));

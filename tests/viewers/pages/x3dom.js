@@ -1,5 +1,5 @@
 // Plays a world in X3DOM.
-const { x3dom, drawFrame, drawUntil } = /** @type {any} */ (window);
+const { x3dom, paintAt, runUntil } = /** @type {any} */ (window);
 
 /**
  * @param {string} url
@@ -14,12 +14,9 @@ export async function show(url, times) {
   const [x3d, inline] = /** @type {any[]} */ ([...document.querySelectorAll("x3d, inline")]);
   const loaded = new Promise((resolve, reject) => Object.assign(inline, { onload: resolve, onerror: reject }));
   x3dom.reload();
-  await drawUntil(loaded);
+  await runUntil(loaded);
   const moments = times.map((time) => {
-    for (const seconds of [time, undefined, undefined]) {
-      x3d.runtime.triggerRedraw();
-      drawFrame(seconds);
-    }
+    paintAt(time, () => x3d.runtime.triggerRedraw());
     return { image: x3d.querySelector("canvas").toDataURL(), marks: {} };
   });
   return { moments };

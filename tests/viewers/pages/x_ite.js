@@ -1,5 +1,5 @@
 // Plays a world in X_ITE.
-const { X3D, drawFrame, drawUntil } = /** @type {any} */ (window);
+const { X3D, paintAt, runUntil } = /** @type {any} */ (window);
 
 /** An X_ITE that fills the page. */
 export function start() {
@@ -35,14 +35,10 @@ function findMarks(marks, nodes, above) {
  */
 export async function show(url, times) {
   const browser = start();
-  await drawUntil(browser.loadURL(new X3D.MFString(url)));
+  await runUntil(browser.loadURL(new X3D.MFString(url)));
   const nodes = [...browser.currentScene.rootNodes];
   const moments = times.map((time) => {
-    // A camera that rides on a node follows it one frame late.
-    for (const seconds of [time, undefined]) {
-      browser.addBrowserEvent();
-      drawFrame(seconds);
-    }
+    paintAt(time, () => browser.addBrowserEvent());
     return { image: browser.element.toDataURL(), marks: findMarks({}, nodes, new X3D.SFMatrix4d()) };
   });
   return { moments, title: nodes.find((node) => node.getNodeTypeName() === "WorldInfo").title };
