@@ -1,8 +1,9 @@
 //! Reading recordings, as trackers, spreadsheets and motion-capture tools write them.
 
+mod common;
+
 use glam::{DQuat, DVec3};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use undula::Job;
 use undula::limits::{Limit, Limits};
 use undula::recording::{Channel, ReadOptions, Recording, constants, unit};
@@ -242,10 +243,12 @@ fn without_orientation_the_head_faces_as_the_body_walks() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(common::seeded(256))]
 
     #[test]
-    fn a_damaged_file_is_refused_or_finite(clip: bool, at in 0.0..1.0, cut in 0usize..400, junk in "[-0-9e.,;\"{}\né ]{0,6}") {
+    fn a_damaged_file_is_refused_or_finite(
+        clip: bool, at in 0.0..1.0, cut in 0usize..400, junk in "[-0-9e.,;\"{}\né ]{0,6}",
+    ) {
         let text = if clip { CLIP } else { CLEAN };
         let at = (at * text.len() as f64) as usize;
         let damaged = format!("{}{junk}{}", &text[..at], &text[text.len().min(at + cut * cut / 400)..]);

@@ -99,7 +99,8 @@ Tail(n) : n > 0 => !(0.01) F(0.2) @m Tail(n - 1)",
 
 #[test]
 fn a_spinning_helix_screws_itself_along() {
-    let text = "axiom: ~(swim) @nose o(ball) !(0.5) F(0.5) o(tube) !(0.03) ~(spin010, 360, 0.5) -(90) f(0.2) +(90) ^(45) Coil(60)
+    let text = "axiom: ~(swim) @nose o(ball) !(0.5) F(0.5) o(tube) !(0.03)
+    ~(spin010, 360, 0.5) -(90) f(0.2) +(90) ^(45) Coil(60)
 Coil(n) : n > 0 => F(0.1) &(45) /(-20) ^(45) Coil(n - 1)";
     let scene = scene(text);
     assert!(at(&scene, "nose", 10.0).distance(at(&scene, "nose", 0.0)) > 0.5);
@@ -128,7 +129,9 @@ proptest! {
 
     /// Purcell's scallop theorem. However lopsided the body and the timing, every joint here goes back the way it came.
     #[test]
-    fn a_stroke_that_retraces_itself_goes_nowhere(a in 10.0..70.0, b in -60.0..60.0, rest in 0.0..90.0, phase in 0.0..1.0) {
+    fn a_stroke_that_retraces_itself_goes_nowhere(
+        a in 10.0..70.0, b in -60.0..60.0, rest in 0.0..90.0, phase in 0.0..1.0,
+    ) {
         let hurried = format!("sin(360 * t + 50 * sin(360 * t + 360 * {phase}))");
         let scene = scene(&format!(
             "axiom: ~(swim) @nose F +({rest}) ~(turn001, {a} * {hurried}, 1) F(2) ~(turn100, {b} * {hurried}, 1) F @tip"
@@ -147,7 +150,8 @@ proptest! {
         let lap = lap(&scene);
         prop_assert!(at(&scene, "tip", lap - 1e-6).distance(at(&scene, "tip", 0.0)) < 0.01);
         let middle = |beat: f64| -> DVec3 { at(&scene, "nose", beat / 2.0).midpoint(at(&scene, "tip", beat / 2.0)) };
-        let steps: Vec<f64> = (0..(2.0 * lap) as u32).map(f64::from).map(|beat| middle(beat).distance(middle(beat + 1.0))).collect();
+        let beats = (0..(2.0 * lap) as u32).map(f64::from);
+        let steps: Vec<f64> = beats.map(|beat| middle(beat).distance(middle(beat + 1.0))).collect();
         let mean = steps.iter().sum::<f64>() / steps.len() as f64;
         prop_assert!(steps.iter().all(|step| (step / mean - 1.0).abs() < 0.25));
     }

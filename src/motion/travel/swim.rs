@@ -67,10 +67,9 @@ fn plan(site: &Site) -> Result<Plan> {
         muscles(site)?.into_iter().partition(|muscle| muscle.plan.watches.contains(&hub));
     let periods = distinct(muscles.iter().filter_map(|muscle| muscle.plan.clock));
     let (Some(&longest), false) = (periods.last(), site.rig.segments_below(site.id).is_empty()) else {
-        let fault =
-            Diagnostic::warning("nothing drawn below this `swim` moves, so it goes nowhere").at(site.tilde.span);
-        site.job
-            .remark(fault.hint("put it before a tail with a wave, such as `~(wave001, 30, 1, carry=0.4, waves=1.2)`"));
+        let fault = Diagnostic::warning("nothing drawn below this `swim` moves, so it goes nowhere");
+        let hint = "put it before a tail with a wave, such as `~(wave001, 30, 1, carry=0.4, waves=1.2)`";
+        site.job.remark(fault.at(site.tilde.span).hint(hint));
         return Ok(Plan::default());
     };
     let beat = common_period(&periods, SHORT).unwrap_or(longest);
@@ -112,7 +111,7 @@ fn steps<'a>(drives: impl Iterator<Item = &'a Drive>, beat: f64) -> usize {
     (2.0 * detail.fold(0.0, f64::max)).max(96.0) as usize
 }
 
-/// The beats that a lap may have unasked, fewest first. They are 2ⁿ or 3·2ⁿ, so that a school's laps share a short period.
+/// The beats that a lap may have unasked, fewest first. They are 2ⁿ or 3·2ⁿ, so that several laps share a period.
 fn counts(site: &Site, beat: f64) -> impl Iterator<Item = f64> {
     let most = site.job.limits.get(Limit::Duration) as f64 / beat / (1.0 + NUDGE);
     let counts = (0..=DOUBLINGS).flat_map(|power| [2.0, 3.0].map(|odd| odd * f64::from(1 << power)));
