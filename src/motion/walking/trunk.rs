@@ -62,7 +62,8 @@ pub struct Trunk<'a> {
 impl<'a> Trunk<'a> {
     pub fn new(party: &'a Party, stage: &'a Stage) -> Self {
         let (rig, clip) = (party.rig, stage.clip);
-        let carry = |joint: JointId| unmoved(party, clip, joint) * rig.joints[joint].rest.inverse().affine();
+        let unmoved = unmoved(party, clip);
+        let carry = |joint: JointId| unmoved[&joint] * rig.joints[joint].rest.inverse().affine();
         let carries: Vec<DAffine3> = party.legs.iter().map(|leg| carry(leg.base)).collect();
         let legs = || party.legs.iter().zip(&carries);
         let lengths: Vec<f64> =
@@ -73,7 +74,7 @@ impl<'a> Trunk<'a> {
 
         let walk = party.course.as_ref().map(|course| course.tilde);
         let hub = walk.map_or(JointId::WORLD, |walk| walk.hub);
-        let mut level = unmoved(party, clip, hub);
+        let mut level = unmoved[&hub];
         if soles.is_empty() {
             let steps = tilde_at(rig, hub).map_or(&[][..], |walk| rig.segments_below(walk));
             let body = Bounds::of(steps.iter().flat_map(underside).chain([rig.joints[hub].rest.origin]));
@@ -270,11 +271,14 @@ impl Posed {
     }
 }
 
-/// A joint's frame in the world under those tildes alone that never move, such as `stretch`.
-fn unmoved(party: &Party, clip: &Clip, joint: JointId) -> DAffine3 {
-    let local =
-        |joint: JointId| if clip.moves(joint) { clip.rest(joint).affine() } else { clip.local(joint, 0.0).affine() };
-    party.rig.ancestry(joint).fold(DAffine3::IDENTITY, |inner, joint| local(joint) * inner)
+/// The frames of the world and the trunk under those tildes alone that never move, such as `stretch`.
+fn unmoved(party: &Party, clip: &Clip) -> BTreeMap<JointId, DAffine3> {
+    let mut frames = BTreeMap::from([(JointId::WORLD, DAffine3::IDENTITY)]);
+    for &joint in &party.trunk {
+        let local = if clip.moves(joint) { clip.rest(joint).affine() } else { clip.local(joint, 0.0).affine() };
+        frames.insert(joint, frames[&party.rig.joints[joint].parent] * local);
+    }
+    frames
 }
 
 /// The lowest points of a step's two ends.
