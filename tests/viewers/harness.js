@@ -119,12 +119,13 @@ export class Picture {
    * What the two silhouettes share, over what either covers.
    * @param {Picture} other
    * @param {number[]} background
+   * @param {boolean} [slack] Whether a pixel next to the other silhouette counts as shared.
    */
-  overlap(other, background) {
-    const [mine, theirs] = [this, other].map((picture) => picture.differs(() => background));
-    const count = (/** @type {boolean} */ both) =>
-      mine.filter((is, at) => (both ? is && theirs[at] : is || theirs[at])).length;
-    return count(true) / count(false);
+  overlap(other, background, slack = false) {
+    const masks = [this, other].map((picture) => picture.differs(() => background));
+    const steps = slack ? [-this.width, 0, this.width].flatMap((row) => [row - 1, row, row + 1]) : [0];
+    const either = masks[0].flatMap((is, at) => (is || masks[1][at] ? [at] : []));
+    return either.filter((at) => masks.every((mask) => steps.some((step) => mask[at + step]))).length / either.length;
   }
 
   /**

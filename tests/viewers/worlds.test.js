@@ -49,11 +49,11 @@ async function prepare({ name, file }) {
 /** @typedef {Awaited<ReturnType<typeof prepare>>} Built */
 /** @typedef {import("./viewers.js").Showing} Showing */
 
-/** The least overlap of silhouettes, and the most tint, for a viewer that follows the same rules as X_ITE. */
-const SAME = { overlap: 0.9, tint: 12 };
+/** How close a picture must be when it has X_ITE's lighting and the very same viewpoint. */
+const SAME = { slack: false, tint: 12 };
 
-/** The same for a viewer with its own lighting and its own way with thin things. */
-const ALIKE = { overlap: 0.7, tint: 50 };
+/** The same with other lighting or anti-aliasing, or with bones, whose viewpoint may be part of a pixel away. */
+const ALIKE = { slack: true, tint: 50 };
 
 /**
  * Asserts that a viewer did not complain, moved the world, and drew what X_ITE draws for the .x3d.
@@ -65,10 +65,10 @@ function assertPlays(test, { reference, background, moves }, { problems, moments
   assert.deepEqual(problems, []);
   assert.equal(moments[0].picture.changed(moments[1].picture) > 0, moves, "whether it moves");
   const pairs = moments.map(({ picture }, at) => [picture, reference.moments[at].picture]);
-  const overlap = Math.min(...pairs.map(([drawn, expected]) => drawn.overlap(expected, background)));
+  const overlap = Math.min(...pairs.map(([drawn, expected]) => drawn.overlap(expected, background, bounds.slack)));
   const tint = Math.max(...pairs.map(([drawn, expected]) => drawn.tint(expected, background)));
   test.diagnostic(`overlap ${overlap.toFixed(3)}, tint ${tint.toFixed(1)}`);
-  assert.ok(overlap >= bounds.overlap, `the silhouettes overlap by ${overlap}`);
+  assert.ok(overlap >= 0.9, `the silhouettes overlap by ${overlap}`);
   assert.ok(tint <= bounds.tint, `the colours differ by ${tint}`);
 }
 
@@ -124,7 +124,7 @@ function describeGrammar(grammar, thorough) {
     for (const ending of ["wrl", "bones.x3d", ...(thorough ? ["x3dv", "bones.x3dv", "wrz", "x3dz"] : [])]) {
       it(`.${ending} plays alike in X_ITE`, async (test) => {
         const showing = await browser.show("x_ite", built.world(ending), TIMES);
-        assertPlays(test, built, showing);
+        assertPlays(test, built, showing, ending.startsWith("bones") ? ALIKE : SAME);
         assert.equal(showing.title, built.reference.title);
         assertMarksAgree(test, built, showing);
       });
