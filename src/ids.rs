@@ -8,10 +8,12 @@ macro_rules! id {
         pub struct $id(pub u32);
 
         impl $id {
+            /// The id at this index.
             pub fn new(index: usize) -> Self {
                 Self(index as u32)
             }
 
+            /// Its index.
             pub fn index(self) -> usize {
                 self.0 as usize
             }

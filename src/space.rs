@@ -7,18 +7,23 @@ use glam::{DAffine3, DQuat, DVec3};
 /// A place and an orientation. For the turtle, local X is its right, Y its heading and Z its up.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Frame {
+    /// Where it is.
     pub origin: DVec3,
+    /// How it is turned.
     pub rotation: DQuat,
 }
 
 impl Frame {
+    /// No change at all.
     pub const IDENTITY: Self = Self { origin: DVec3::ZERO, rotation: DQuat::IDENTITY };
 
+    /// The frame that undoes this one.
     pub fn inverse(self) -> Self {
         let rotation = self.rotation.conjugate();
         Self { origin: rotation * -self.origin, rotation }
     }
 
+    /// The same as a matrix.
     pub fn affine(self) -> DAffine3 {
         DAffine3::from_rotation_translation(self.rotation, self.origin)
     }
@@ -43,26 +48,34 @@ impl Mul<DVec3> for Frame {
 /// A scale, then a rotation, then a translation.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Transform {
+    /// The slide.
     pub translation: DVec3,
+    /// How it is turned.
     pub rotation: DQuat,
+    /// The factor along each axis.
     pub scale: DVec3,
 }
 
 impl Transform {
+    /// No change at all.
     pub const IDENTITY: Self = Self { translation: DVec3::ZERO, rotation: DQuat::IDENTITY, scale: DVec3::ONE };
 
+    /// A rotation alone.
     pub fn turn(rotation: DQuat) -> Self {
         Self { rotation, ..Self::IDENTITY }
     }
 
+    /// A translation alone.
     pub fn slide(translation: DVec3) -> Self {
         Self { translation, ..Self::IDENTITY }
     }
 
+    /// A scale alone.
     pub fn swell(scale: DVec3) -> Self {
         Self { scale, ..Self::IDENTITY }
     }
 
+    /// The same as a matrix.
     pub fn affine(self) -> DAffine3 {
         DAffine3::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
     }
@@ -108,37 +121,47 @@ impl Mul for Transform {
 /// A box along the axes, which grows to hold what it is given.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bounds {
+    /// The lowest corner.
     pub min: DVec3,
+    /// The highest corner.
     pub max: DVec3,
 }
 
 impl Bounds {
+    /// A box that holds nothing.
     pub const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
 
+    /// The least box that holds `points`.
     pub fn of(points: impl IntoIterator<Item = DVec3>) -> Self {
         points.into_iter().fold(Self::EMPTY, Self::with)
     }
 
+    /// This box, grown to hold `point`.
     pub fn with(self, point: DVec3) -> Self {
         Self { min: self.min.min(point), max: self.max.max(point) }
     }
 
+    /// The least box that holds both.
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    /// Whether it holds nothing.
     pub fn is_empty(self) -> bool {
         self.min.x > self.max.x
     }
 
+    /// Its middle, or the origin if it is empty.
     pub fn center(self) -> DVec3 {
         if self.is_empty() { DVec3::ZERO } else { (self.min + self.max) / 2.0 }
     }
 
+    /// The distance between its corners, or 0 if it is empty.
     pub fn diagonal(self) -> f64 {
         if self.is_empty() { 0.0 } else { self.min.distance(self.max) }
     }
 
+    /// Its corners. Bits 0, 1 and 2 of the index choose the high side of X, Y and Z.
     pub fn corners(self) -> [DVec3; 8] {
         std::array::from_fn(|bits| {
             DVec3::select(glam::BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0), self.max, self.min)

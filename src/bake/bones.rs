@@ -19,6 +19,7 @@ const PINCH: f64 = 0.25;
 /// The two bones that move a point.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Weight {
+    /// Indices into the skeleton's bones.
     pub bones: [u32; 2],
     /// The second bone's share, from 0 up to but not including 1. With 0 the second bone means nothing.
     pub share: f32,

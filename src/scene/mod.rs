@@ -11,7 +11,7 @@ pub(crate) mod store;
 
 use glam::{DQuat, DVec3, Vec3};
 
-pub use assemble::assemble;
+pub(crate) use assemble::assemble;
 
 pub use crate::bake::Weight;
 pub use crate::mesh::{Face, Mesh, Part, Surface};
@@ -40,7 +40,9 @@ pub struct Form {
 pub struct Scene {
     /// The user's own text: a writer must escape it.
     pub title: String,
+    /// The colour behind everything.
     pub background: Color,
+    /// All the light there is.
     pub lights: Vec<Light>,
     /// At least one. The first is where the viewer starts, and sees the creature at all times.
     pub viewpoints: Vec<Viewpoint>,
@@ -50,9 +52,11 @@ pub struct Scene {
     pub nodes: Vec<Node>,
     /// Several nodes may show one shape.
     pub shapes: Vec<Shape>,
+    /// One for each period.
     pub clocks: Vec<Clock>,
     /// Translations and scales. Several channels may play one track.
     pub vectors: Vec<Track<DVec3>>,
+    /// Rotations. Several channels may play one track.
     pub rotations: Vec<Track<DQuat>>,
     /// Seconds after which every clock has run a whole number of cycles. It is set when the scene moves and was built
     /// as one loop.
@@ -69,19 +73,25 @@ pub struct Clock {
 /// Keys to interpolate linearly. Neighbouring rotations are less than half a turn apart, on one side of the 4-sphere.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Track<T> {
+    /// The clock that it runs by.
     pub clock: ClockId,
     /// Two shares of the period or more, that rise strictly within 0 to 1. Each is exact at six decimals. Before the
     /// first and after the last, the value is held.
     pub keys: Vec<f64>,
+    /// One for each key.
     pub values: Vec<T>,
 }
 
 /// A transform at time 0, and the tracks that replace its parts as time goes on.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Placement {
+    /// The transform at time 0.
     pub start: crate::space::Transform,
+    /// The keys of its translation, if that changes.
     pub translation: Option<VectorTrackId>,
+    /// The keys of its rotation, if that changes.
     pub rotation: Option<RotationTrackId>,
+    /// The keys of its scale, if that changes.
     pub scale: Option<VectorTrackId>,
 }
 
@@ -93,9 +103,11 @@ pub struct Node {
     /// A mark's name, as `tip` or `tip_2`. It is unique, starts with a letter or `_`, and is ASCII letters, digits and
     /// `_` alone, so a writer's own names cannot clash with it if they hold a `-`.
     pub name: Option<String>,
+    /// Against its parent.
     pub placement: Placement,
     /// Decimals that its translations need. Rotations and scales need [`Scene::TURN_DECIMALS`].
     pub decimals: u8,
+    /// What it shows.
     pub shapes: Vec<ShapeId>,
 }
 
@@ -106,6 +118,7 @@ pub struct Shape {
     pub mesh: Mesh,
     /// Decimals that its points and its bones' translations need.
     pub decimals: u8,
+    /// `None` for a shape that moves as one piece.
     pub bend: Option<Bend>,
 }
 
@@ -114,6 +127,7 @@ pub struct Shape {
 pub enum Bend {
     /// Every point at every key.
     Vertices(Track<Vec<Vec3>>),
+    /// Bones with keys, and weights that tie the points to them.
     Bones(Skeleton),
 }
 
@@ -142,7 +156,9 @@ pub struct Bone {
 pub struct Light {
     /// The way the light travels, as a unit vector.
     pub direction: DVec3,
+    /// Its colour.
     pub color: Color,
+    /// From 0 to 1.
     pub intensity: f32,
     /// X3D's `ambientIntensity`.
     pub ambient: f32,
@@ -151,10 +167,13 @@ pub struct Light {
 /// A camera that looks along its own -Z.
 #[derive(Clone, Debug)]
 pub struct Viewpoint {
+    /// Its name in a viewer's menu.
     pub description: String,
     /// The node that carries it, in whose frame the rest is given.
     pub node: NodeId,
+    /// Where it stands.
     pub position: DVec3,
+    /// How it is turned.
     pub orientation: DQuat,
     /// The point that it looks at and orbits.
     pub center: DVec3,
@@ -192,5 +211,6 @@ impl Scene {
 }
 
 impl NodeId {
+    /// The first node, which carries all others.
     pub const ROOT: Self = Self(0);
 }
