@@ -71,6 +71,16 @@ fn nearly_straight(chain: &Chain, angles: &[f64]) -> f64 {
     low
 }
 
+/// The least of five timings, in seconds. Batches are short, so that some timing escapes other programs.
+fn quickest(chain: &Chain, batch: &[Frame], solve: Solve) -> f64 {
+    let timed = |_| {
+        let start = Instant::now();
+        batch.iter().for_each(|&goal| _ = black_box(solve(chain, black_box(goal), &mut chain.rest())));
+        start.elapsed().as_secs_f64()
+    };
+    (0..5).map(timed).fold(f64::INFINITY, f64::min)
+}
+
 /// Prints a row for each solver. `solved` judges the tip against its goal.
 fn rows(title: &str, chain: &Chain, goals: &[Frame], solvers: &[(&str, Solve)], solved: impl Fn(Frame, Frame) -> bool) {
     for (index, (name, solve)) in solvers.iter().enumerate() {
@@ -83,15 +93,10 @@ fn rows(title: &str, chain: &Chain, goals: &[Frame], solvers: &[(&str, Solve)], 
             });
             good += usize::from(legal && solved(chain.end(&pose), goal));
         }
-        let (mut best, begun) = (f64::INFINITY, Instant::now());
-        while begun.elapsed().as_secs_f64() < 0.3 {
-            let start = Instant::now();
-            goals.iter().for_each(|&goal| _ = black_box(solve(chain, black_box(goal), &mut chain.rest())));
-            best = best.min(start.elapsed().as_secs_f64());
-        }
+        let time: f64 = goals.chunks(10).map(|batch| quickest(chain, batch, *solve)).sum();
         let each = |total: f64| total / goals.len() as f64;
         let title = if index == 0 { title } else { "" };
-        let (good, iterations, time) = (each(100.0 * good as f64), each(iterations as f64), each(1e6 * best));
+        let (good, iterations, time) = (each(100.0 * good as f64), each(iterations as f64), each(1e6 * time));
         println!("| {title} | {name} | {good:.1}% | {iterations:.1} | {time:.1} |");
     }
 }

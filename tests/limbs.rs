@@ -307,6 +307,7 @@ fn the_tip_holds_whatever_else_moves_or_shapes_the_chain() {
         "~(scale, 1.3, 3) ~(stretch, 1, 1.2, 0.9) ~(reach, goal, SOLVER) F F F F @tip",
         "~(mirror) ~(reach, goal, SOLVER, axes=cycle, limit=80) F F(0.5) F(0.5) F(0.4) F(0.4) F(0.4) F(0.4) F(0.3) F(0.3) F(0.3) F(0.3) F(0.3) @tip",
         "~(reach, goal, SOLVER) F +(30) F ~(swing100, 25, 2) &(20) F ~(scale, 1.4, 3) F @tip",
+        "~(stretch, 0.1, 0.1, 0.1) ~(reach, goal, SOLVER) F(10) F(10) F(10) F(10) @tip",
         "~(reach, goal, SOLVER) F F ~(scale101, 1.3, 3) F F @tip",
         "~(reach, goal, SOLVER, end=tip) f(0.3) F [ + F ] + f(0.4) - F F(1.5) f(0.3) @tip F F",
     ];

@@ -50,8 +50,7 @@ impl Body<'_> {
         let root = Frame { origin: shift, rotation: DQuat::IDENTITY };
         let mut frames: Vec<Frame> = Vec::with_capacity(pose.len());
         for ((link, parent), &turn) in self.links.iter().zip(self.parents).zip(pose) {
-            let rest = parent.map_or(root, |parent| frames[parent]) * link.rest;
-            frames.push(Frame { rotation: rest.rotation * turn, ..rest });
+            frames.push(parent.map_or(root, |parent| frames[parent]) * link.turned(turn));
         }
         frames
     }

@@ -22,6 +22,12 @@ impl Link {
         frames.into_iter().map(link).collect()
     }
 
+    /// Its frame against its carrier, when it is turned from rest.
+    #[inline]
+    pub fn turned(&self, turn: DQuat) -> Frame {
+        Frame { origin: self.rest.origin, rotation: self.rest.rotation * turn }
+    }
+
     /// Links of one `length` in a row, from the origin along +Y.
     pub fn row(length: f64, joints: impl IntoIterator<Item = Joint>) -> Vec<Self> {
         let link = |(index, joint)| Self { rest: along_y(if index == 0 { 0.0 } else { length }), joint };
@@ -71,8 +77,7 @@ impl<'a> Chain<'a> {
     /// The frame of each link in a pose.
     pub fn frames(&self, pose: &[DQuat]) -> impl Iterator<Item = Frame> {
         self.links.iter().zip(pose).scan(Frame::IDENTITY, |frame, (link, &turn)| {
-            *frame = *frame * link.rest;
-            frame.rotation *= turn;
+            *frame = *frame * link.turned(turn);
             Some(*frame)
         })
     }

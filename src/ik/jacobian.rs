@@ -78,7 +78,7 @@ fn descend(chain: &Chain, goal: DVec3, mut progress: Progress, pose: &mut [DQuat
     let empty = || Linear { columns: Vec::with_capacity(3 * pose.len()), error: DVec3::ZERO };
     let (mut here, mut there, mut trial) = (empty(), empty(), pose.to_vec());
     here.measure(chain, goal, pose);
-    let mut caution = here.columns.len() as f64 / 24.0;
+    let mut caution = here.columns.len() as f64 / 40.0;
     while progress.goes_on(here.error.length()) {
         let pull = here.pull(caution * here.error.length_squared());
         trial.copy_from_slice(pose);
@@ -105,8 +105,7 @@ impl Linear {
         self.columns.clear();
         let mut frame = Frame::IDENTITY;
         for (index, (link, &turn)) in chain.links.iter().zip(pose).enumerate() {
-            frame = frame * link.rest;
-            frame.rotation *= turn;
+            frame = frame * link.turned(turn);
             link.joint.freedoms(turn, |freedom| {
                 let motion = frame.rotation * freedom.axis;
                 self.columns.push(Column { link: index, freedom, origin: frame.origin, motion });

@@ -52,6 +52,15 @@ fn within(angle: DVec2, most: DVec2) -> DVec2 {
     if angle.x < most.x { most.with_y(most.y.copysign(angle.y)) } else { angle }
 }
 
+/// `angle`, or the nearest to it that is within `spread` of `middle`.
+#[inline]
+fn around(angle: DVec2, middle: DVec2, spread: DVec2) -> DVec2 {
+    if angle.dot(middle) >= spread.x {
+        return angle;
+    }
+    middle.rotate(within(middle.with_y(-middle.y).rotate(angle), spread))
+}
+
 /// The [`Freedom::stop`] of an `angle` that may go as far as `most` either way.
 fn stop(angle: DVec2, most: DVec2) -> f64 {
     if most.x > 0.0 && angle.x.abs() <= most.x + 1e-12 { (angle.x * angle.y).signum() } else { 0.0 }
@@ -144,10 +153,7 @@ impl Joint {
                 let bend = turn.normalize() * about(DVec3::NEG_Y, roll);
                 capped(bend, cone) * about(DVec3::Y, within(roll, twist))
             }
-            Kind::Hinge { axis, middle, spread } => {
-                let from_middle = middle.with_y(-middle.y).rotate(part(turn, axis));
-                about(axis, middle.rotate(within(from_middle, spread)))
-            }
+            Kind::Hinge { axis, middle, spread } => about(axis, around(part(turn, axis), middle, spread)),
         }
     }
 
@@ -191,14 +197,18 @@ impl Joint {
     }
 
     /// The allowed turn after a small `step`, an axis times an angle in the turned link's frame.
-    #[inline]
+    #[inline(always)]
     pub(super) fn advance(&self, turn: DQuat, step: DVec3) -> DQuat {
-        self.limit(turn * DQuat::from_vec4((step / 2.0).extend(1.0)))
+        let Kind::Hinge { axis, middle, spread } = self.0 else {
+            return self.limit(turn * DQuat::from_vec4((step / 2.0).extend(1.0)));
+        };
+        let angle = DVec2::new(turn.w, turn.xyz().dot(axis)).rotate(DVec2::new(1.0, step.dot(axis) / 2.0));
+        about(axis, around(angle.normalize_or(DVec2::X), middle, spread))
     }
 
     /// Calls `each` with the ways in which it can go on from `turn`. Their axes are chosen so that a limit stops
     /// just one of them.
-    #[inline]
+    #[inline(always)]
     pub(super) fn freedoms(&self, turn: DQuat, mut each: impl FnMut(Freedom)) {
         let mut offer = |most: DVec2, axis: DVec3, stop: f64| {
             if most.y > 0.0 {

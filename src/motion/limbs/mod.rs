@@ -66,7 +66,11 @@ fn run(site: &Site, stage: &Stage) -> Result<Outcome> {
     if site.tilde.verb.name != "look" {
         for (end, &length) in limb.ends.iter().zip(&timeline.lengths).filter(|(_, length)| **length > 0.0) {
             outcome.tolerances.push((end.carrier, if goal_moves { 0.4 } else { 0.6 } * promise * length));
-            outcome.tolerances.extend(end.goal.map(|mark| (rig.marks[mark].joint, 0.25 * promise * length)));
+            if let Some(joint) = end.goal.map(|mark| rig.marks[mark].joint) {
+                // A limb that is scaled down is shorter to its goal than it is to itself.
+                let scale = clip.relative(joint, limb.base, 0.0).matrix3.y_axis.length().min(1.0);
+                outcome.tolerances.push((joint, 0.25 * promise * length * scale));
+            }
         }
         outcome.goals.extend(marks());
     }
