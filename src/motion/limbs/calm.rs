@@ -6,7 +6,7 @@ use super::course::Course;
 use super::keys::{self, Key};
 use super::pose::Pose;
 use super::solve::Aim;
-use super::solver::MISSED;
+use super::solver::{ASTRAY, MISSED};
 use crate::diag::Result;
 
 /// A goal that changes by more than this in one step has jumped, and the limb jumps with it.
@@ -122,7 +122,7 @@ fn is_broken(course: &Course, step: usize) -> bool {
     let mut ends = [step, step + 1].map(|place| Key::of(course, place));
     for _ in 0..5 {
         let middle = keys::between(solver, &ends[0], &ends[1], 0.5);
-        if middle.miss > ends[0].miss.max(ends[1].miss) + 0.002 {
+        if middle.miss > ends[0].miss.max(ends[1].miss) + ASTRAY {
             return true;
         }
         let calmer = usize::from(middle.pose.apart(&ends[0].pose) > middle.pose.apart(&ends[1].pose));
@@ -130,7 +130,7 @@ fn is_broken(course: &Course, step: usize) -> bool {
     }
     let [from, to] = ends;
     let change = timeline.change(&timeline.at(from.cycle), &timeline.at(to.cycle));
-    from.miss.min(to.miss) > 0.002 || from.pose.upheaval(&to.pose) > 0.2 + 4.0 * change.sqrt()
+    from.miss.min(to.miss) > ASTRAY || from.pose.upheaval(&to.pose) > 0.2 + 4.0 * change.sqrt()
 }
 
 /// Swings the limb calmly from before a step to after it. It gives up its goal's orientation for that, and if that is

@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::joints::Roll;
 use super::moment::{Moment, Timeline};
 use super::pose::Pose;
-use super::solver::{MISSED, Solver};
+use super::solver::{ASTRAY, MISSED, Solver};
 use super::tracker::Tracker;
 use super::{calm, detour};
 use crate::diag::Result;
@@ -66,7 +66,9 @@ fn is_reversed(pose: &Pose, link: usize) -> bool {
 fn reroute(mut best: Course) -> Result<Course> {
     let (solver, first) = (best.solver.clone(), &best.moments()[0]);
     let mut plans = 0;
-    for attempt in 0..DETOURS.min(3 + 400 / solver.joints.len()) / if solver.timeline.is_posed() { 3 } else { 1 } {
+    // Long limbs and full poses cost more to plan, and gain less from it.
+    let attempts = DETOURS.min(3 + 400 / solver.joints.len()) / if solver.timeline.is_posed() { 3 } else { 1 };
+    for attempt in 0..attempts {
         let turns = if attempt == 0 { first.posture.clone() } else { scatter(&solver.links(first), attempt) };
         if let Some(poses) = detour::plan(&solver, Pose { turns, shift: DVec3::ZERO })? {
             best = best.or(Course::new(poses, solver.clone())?);
@@ -85,7 +87,8 @@ impl<'a> Course<'a> {
         let mut course = Self { solver, poses, swept: vec![false; steps], faults: 0.0 };
         calm::calm(&mut course)?;
         let misses = (0..=steps).map(|place| course.error(place)).filter(|&miss| miss > MISSED);
-        let missed = if course.solver.method().compromises() { 0.0 } else { misses.map(|miss| 0.02 + miss).sum() };
+        let weigh = |miss: f64| if miss > ASTRAY { 0.02 + miss } else { miss };
+        let missed = if course.solver.method().compromises() { 0.0 } else { misses.map(weigh).sum() };
         let jolt = (0..steps).map(|step| calm::jolt(&course, step)).fold(0.0, f64::max);
         course.faults = 1000.0 * missed / (steps + 1) as f64 + jolt;
         Ok(course)

@@ -5,7 +5,7 @@
 
 use super::pose::Pose;
 use super::solve::Aim;
-use super::solver::{MISSED, Solver};
+use super::solver::{ASTRAY, Solver};
 use crate::diag::Result;
 
 /// How many steps the first, roughest plan has.
@@ -27,7 +27,7 @@ pub fn plan(solver: &Solver, start: Pose) -> Result<Option<Vec<Pose>>> {
         if count >= 4 * ROUGHEST {
             for (moment, pose) in moments.iter().zip(&mut poses) {
                 solver.solve(moment, Aim::Track, pose);
-                if solver.error(moment, pose) > MISSED {
+                if solver.error(moment, pose) > ASTRAY {
                     return Ok(None);
                 }
             }

@@ -3,7 +3,7 @@
 use super::course::Course;
 use super::pose::Pose;
 use super::solve::Aim;
-use super::solver::{MISSED, Solver};
+use super::solver::{ASTRAY, Solver};
 use crate::diag::Result;
 use crate::motion::Site;
 
@@ -52,12 +52,12 @@ pub fn between(solver: &Solver, from: &Key, to: &Key, share: f64) -> Key {
     // The keys on either side have settled the orientation, and the miss that comfort is worth.
     let aim = |allowance| if solver.method().compromises() { Aim::Hold { allowance } } else { Aim::Place };
     solver.solve(&moment, aim(from.miss + share * (to.miss - from.miss)), &mut pose);
-    if solver.excess(&moment, &pose) > from.miss.max(to.miss) + 0.002 {
+    if solver.excess(&moment, &pose) > from.miss.max(to.miss) + ASTRAY {
         // Half way between the two sides of a jump may be a dead end.
         for end in [from, to] {
             let mut other = end.pose.clone();
             solver.solve(&moment, aim(end.miss), &mut other);
-            if solver.excess(&moment, &other) < solver.excess(&moment, &pose) - 0.001 {
+            if solver.excess(&moment, &other) < solver.excess(&moment, &pose) - ASTRAY / 2.0 {
                 pose = other;
             }
         }
@@ -72,7 +72,7 @@ pub fn of(course: &Course, sag: f64) -> Result<Vec<Key>> {
         let on_line =
             |share: f64| (timeline.at(from.cycle + share * (to.cycle - from.cycle)), from.pose.lerp(&to.pose, share));
         // A limb that is off its goal anyway needs more keys only to keep its pins in place.
-        let astray = from.miss.min(to.miss) > 4.0 * MISSED;
+        let astray = from.miss.min(to.miss) > ASTRAY;
         if astray || course.swept[((from.cycle + to.cycle) / 2.0 * timeline.steps() as f64) as usize] {
             let (moment, mut pose) = on_line(0.5);
             let slip = solver.slip(&moment, &pose);

@@ -14,6 +14,8 @@ use crate::space::Frame;
 
 /// A miss past this share of the limb's length may be a dead end.
 pub const MISSED: f64 = 5e-4;
+/// Past this share, the limb is off its goal.
+pub const ASTRAY: f64 = 2e-3;
 
 #[derive(Clone)]
 pub struct Solver<'a> {
