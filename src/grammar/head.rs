@@ -51,6 +51,10 @@ pub fn split_rule(line: &str) -> Option<Parts<'_>> {
     outside(line).find_map(|(at, character)| {
         let rest = &line[at..];
         in_condition |= character == ':';
+        // The book's `* < - > * → +` loses its spaces in print.
+        if rest.starts_with("->") && awaits_predecessor(&line[..at]) {
+            return None;
+        }
         // `-→` is what a PDF makes of a long arrow. At the start of a line, the `-` is the predecessor.
         let long = ["-->", "-→"].into_iter().filter(|_| at > 0 || rest.starts_with("--> "));
         let arrow = long.chain(["->", "→", "=>"]).find(|arrow| rest.starts_with(arrow));
@@ -58,6 +62,12 @@ pub fn split_rule(line: &str) -> Option<Parts<'_>> {
         let spaced = line[..at].ends_with(' ') && rest[length..].starts_with(' ');
         Some(Parts { head: line[..at].trim(), arrow: &rest[..length], spaced, body: rest[length..].trim() })
     })
+}
+
+/// Whether a head so far is a left context and its `<`. In `<` and `A < <`, the last `<` is the predecessor.
+fn awaits_predecessor(head: &str) -> bool {
+    let context = head.trim_end().strip_suffix('<').map(str::trim_end);
+    context.is_some_and(|context| !context.is_empty() && !context.ends_with('<') && !context.contains(':'))
 }
 
 impl<'a> Parts<'a> {

@@ -64,7 +64,11 @@ pub fn opening(line: &str) -> Option<(Opening, &str)> {
         let bare = Some(rest).filter(|rest| rest.split_whitespace().all(is_symbols));
         return Some((Opening::Setting(setting("ignore")?), rest.strip_prefix(':').or(bare)?));
     }
-    let (rest, word) = name(line).ok()?;
+    // Wikipedia has `Production rules:`.
+    let (rest, word) = match name(line).ok()? {
+        (rest, word) if word.eq_ignore_ascii_case("production") => name(rest.trim_start()).ok()?,
+        first => first,
+    };
     let keyword = setting(word)?;
     let (value, sign) = alt((token(":"), token("="))).parse(rest).ok()?;
     // `Seed : n > 0 => …` and `w = F` are rules.
@@ -141,6 +145,16 @@ fn stands_alone(line: &str, depth: isize) -> bool {
     }
 }
 
+/// Whether a line with no indent is the rest of one of the book's labelled rules. Copying from a PDF drops indents.
+fn is_wrapped(above: &str, line: &str) -> bool {
+    line.contains(['[', ']', '('])
+        && !line.contains(':')
+        && name(above).is_ok_and(|(rest, word)| {
+            rest.trim_start().starts_with(':')
+                && word.strip_prefix('p').is_some_and(|digits| digits.parse::<u32>().is_ok())
+        })
+}
+
 /// The text of each statement.
 fn cut(text: &str) -> Vec<&str> {
     let mut found: Vec<&str> = Vec::new();
@@ -149,7 +163,7 @@ fn cut(text: &str) -> Vec<&str> {
         let line = whole.trim();
         let indented = whole.starts_with(' ');
         match found.last_mut() {
-            Some(last) if indented && continues && !stands_alone(line, depth) => {
+            Some(last) if (indented || is_wrapped(last, line)) && continues && !stands_alone(line, depth) => {
                 *last = &text[nom::Offset::offset(text, last)..until(text, line).len() + line.len()];
             }
             _ => {

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::reader::MOST_FAULTS;
 use super::{Class, Grammar, Neighbor, Rule};
 use crate::diag::{Diagnostic, FileId, nearest};
+use crate::expr::{Expr, Node};
 use crate::job::Job;
 use crate::vocabulary::{Action, SETTINGS};
 
@@ -35,25 +36,41 @@ fn arguments(count: usize) -> String {
     }
 }
 
+/// Whether a rule is in the draw for every module of its class. Rules with no weight after it then never get a turn.
+fn is_always_drawn(rule: &Rule) -> bool {
+    let has_share = |weight: &Expr| matches!(weight.node, Node::Value(share) if share > 0.0);
+    !rule.has_context() && rule.condition.is_none() && rule.weight.as_ref().is_some_and(has_share)
+}
+
 impl Lint<'_> {
     fn dead_rules(&self, index: usize, main: FileId) -> impl Iterator<Item = Diagnostic> {
         let class = &self.grammar.classes[index];
         let last_chance = class.rules().position(Rule::is_certain).unwrap_or(usize::MAX);
+        let first_draw = [&class.instants, &class.steps].map(|rules| rules.iter().position(is_always_drawn));
         class.rules().enumerate().filter(move |(_, rule)| rule.span.file == main).filter_map(move |(order, rule)| {
-            let (why, hint) = self.absence(index).or_else(|| self.dead_context(rule)).or_else(|| {
-                (order > last_chance).then(|| {
-                    match last_chance < class.instants.len() && order >= class.instants.len() {
-                        true => (
-                            format!("a `=>` rule always rewrites `{}` first", class.symbol),
-                            "give that rule a condition".into(),
-                        ),
-                        false => (
-                            format!("an earlier rule always rewrites `{}`", class.symbol),
-                            "put this rule first, or give each a weight, as in `… : 0.5`".into(),
-                        ),
-                    }
+            let outdrawn = || {
+                let (first, own) =
+                    order.checked_sub(class.instants.len()).map_or((first_draw[0], order), |own| (first_draw[1], own));
+                (rule.weight.is_none() && first? < own).then(|| {
+                    let why = format!("an earlier rule with a weight is always drawn for `{}`", class.symbol);
+                    (why, "give this rule a weight too, as in `… : 0.5`, or put it first".into())
                 })
-            })?;
+            };
+            let (why, hint) =
+                self.absence(index).or_else(|| self.dead_context(rule)).or_else(outdrawn).or_else(|| {
+                    (order > last_chance).then(|| {
+                        match last_chance < class.instants.len() && order >= class.instants.len() {
+                            true => (
+                                format!("a `=>` rule always rewrites `{}` first", class.symbol),
+                                "give that rule a condition".into(),
+                            ),
+                            false => (
+                                format!("an earlier rule always rewrites `{}`", class.symbol),
+                                "put this rule first, or give each a weight, as in `… : 0.5`".into(),
+                            ),
+                        }
+                    })
+                })?;
             Some(Diagnostic::warning(format!("this rule can never match: {why}")).at(rule.span).hint(hint))
         })
     }

@@ -77,12 +77,38 @@ impl<'a> Reader<'a> {
             }
             let count = counts.entry(module.symbol).or_default();
             *count += 1;
-            let added = self.add_site(place, &module, chance::mix(chance::salt(module.symbol), *count));
+            let added = self.add_site(place, &module, rest, chance::mix(chance::salt(module.symbol), *count));
             self.keep(added);
         }
         if let Some(bracket) = open.pop() {
             self.fault(text.error(bracket, "this `[` is never closed").hint("add its `]` in the same string"));
         }
+    }
+
+    /// A polygon may span rules, so a brace is at fault only if no other string has a partner to spare.
+    pub(super) fn check_braces(&mut self) {
+        let mut spare = [Vec::new(), Vec::new()];
+        for successor in self.grammar.rules().map(|rule| &rule.successor).chain([&self.grammar.axiom]) {
+            let (mut open, mut closed) = (Vec::new(), Vec::new());
+            for site in self.grammar.sites_of(successor) {
+                match site.action {
+                    Action::OpenPolygon => open.push(site.span),
+                    Action::ClosePolygon if open.pop().is_none() => closed.push(site.span),
+                    _ => {}
+                }
+            }
+            spare[0].extend(open.last().copied().filter(|_| open.len() > closed.len()));
+            spare[1].extend(closed.first().copied().filter(|_| closed.len() > open.len()));
+        }
+        let (spans, message, hint) = match spare {
+            _ if self.spelling.knows("{") || self.spelling.knows("}") => return,
+            [open, closed] if closed.is_empty() => (open, "this `{` is never closed", "add its `}`"),
+            [open, closed] if open.is_empty() => {
+                (closed, "this `}` closes nothing", "remove it, or add a `{` before it")
+            }
+            _ => return,
+        };
+        spans.into_iter().for_each(|span| self.fault(Diagnostic::error(message).at(span).hint(hint)));
     }
 
     /// What follows the module at the start of `input`, and that module. Reading can go on after a fault.
@@ -119,14 +145,22 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn add_site(&mut self, place: Place<'_, 'a>, module: &Module<'a>, salt: u64) -> Result<()> {
+    fn add_site(&mut self, place: Place<'_, 'a>, module: &Module<'a>, after: &str, salt: u64) -> Result<()> {
         let (text, dialect) = (self.files[place.file].text, self.files[place.file].dialect);
         let span = text.span(module.text);
         if let Some(extra) = module.args.get(MOST_VALUES) {
             let fault = text.error(extra.value.text, format!("a module has at most {MOST_VALUES} arguments"));
             return Err(fault.hint("use `let` for some"));
         }
-        let (action, is_rewritten) = (action(module.symbol, dialect), self.spelling.knows(module.symbol));
+        let (mut action, is_rewritten) = (action(module.symbol, dialect), self.spelling.knows(module.symbol));
+        let is_surface =
+            |letter: char| letter.is_alphabetic() && vocabulary::action(letter, dialect) == Action::Nothing;
+        if module.text == "~" && after.starts_with(is_surface) && dialect == Dialect::Book && !is_rewritten {
+            action = Action::Nothing;
+            let doubt = Diagnostic::warning("this `~` does nothing: the book's predefined surfaces are not built in");
+            let hint = "remove it, and give the letter a rule that draws it; for a random turn, write `~(20)`";
+            self.globals.warnings.push(doubt.at(span).hint(hint));
+        }
         let mut scope = Scope::new(text, &mut self.globals, place.params, salt);
         let (args, detail) = scope.contents(module, action, is_rewritten, span)?;
         let (symbol, arity, action) = match &detail {
@@ -176,9 +210,7 @@ impl<'a> Scope<'_, 'a> {
         if action == Action::Jitter && module.args.is_empty() && !is_rewritten {
             let doubt =
                 Diagnostic::warning("this `~` has no argument, so it turns at random by up to the angle").at(span);
-            self.globals
-                .warnings
-                .push(doubt.hint("write `~(20)` or `~(verb, …)`; for the book's `~L`, give `L` a rule that draws it"));
+            self.globals.warnings.push(doubt.hint("write `~(20)` or `~(verb, …)`"));
         }
         if action == Action::Color {
             return self.finish(&module.args);

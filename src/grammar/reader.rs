@@ -61,6 +61,7 @@ pub fn read(name: &str, bytes: &[u8], options: &Options, job: &Job) -> Result<Gr
     }
     reader.read_rules();
     reader.read_axiom();
+    reader.check_braces();
     reader.read_ignore();
     reader.require_iterations();
     let grammar = reader.finish()?;
@@ -179,7 +180,7 @@ impl<'a> Reader<'a> {
     fn read_axiom(&mut self) {
         let (text, mut bare) = (self.main(), std::mem::take(&mut self.bare));
         let has_rules = !self.files[0].rules.is_empty();
-        let written = self.line(Key::Axiom).map(|line| line.value);
+        let written = self.line(Key::Axiom).map(|line| self.without_gloss(line.value));
         let axiom = written.or_else(|| bare.pop_if(|_| has_rules));
         bare.into_iter().take(MOST_FAULTS).for_each(|line| self.fault(stray(text, line)));
         match axiom {
@@ -189,6 +190,18 @@ impl<'a> Reader<'a> {
                 self.fault(text.error(first, "this grammar has no axiom").hint("add a line such as `axiom: F`"));
             }
             None => {}
+        }
+    }
+
+    /// An axiom without the words in braces that Wikipedia puts after one: `A {starting character string}`.
+    fn without_gloss(&self, axiom: &'a str) -> &'a str {
+        let is_prose = |word: &str| {
+            let is_plain = word.len() > 2 && word.bytes().all(|letter| letter.is_ascii_lowercase());
+            is_plain && word.contains(['a', 'e', 'i', 'u']) && !self.spelling.knows(word)
+        };
+        match axiom.strip_suffix('}').and_then(|start| start.rsplit_once(" {")) {
+            Some((modules, gloss)) if gloss.contains(' ') && gloss.split(' ').all(is_prose) => modules,
+            _ => axiom,
         }
     }
 

@@ -38,6 +38,9 @@ fn a_syntax_error_points_at_its_cause() {
         ("axiom: F(1))", ")", "closes nothing"),
         ("axiom: F{f+f", "{", "never closed"),
         ("axiom: F}", "}", "closes nothing"),
+        ("axiom: F{f+f[%]", "{", "never closed"),
+        ("axiom: F{f+f}A\nn=0\nA -> f+f}", "}", "closes nothing"),
+        ("axiom: F{{A\nA => f+f}", "{", "never closed"),
         ("axiom: c(#ff0000) F", "(", "needs quotes"),
         ("axiom: F\nbackground: #ff0000", "background:", "in quotes"),
         ("axiom: F(1 +)", ")", "expected a value"),
@@ -110,6 +113,7 @@ fn a_rule_that_can_never_match_is_a_warning() {
         ("axiom: A\nn=1\nB < A -> F", "B < A", "never leads to `B`"),
         ("axiom: FA\nn=1\nignore: F\nF < A -> F", "F < A", "looks past"),
         ("axiom: A\nA : 1 > 2 => F", "A : 1 > 2", "always false"),
+        ("axiom: A\nn=1\nA -> F : 0.3\nA -> G", "A", "always drawn"),
     ]);
 }
 
@@ -117,7 +121,8 @@ fn a_rule_that_can_never_match_is_a_warning() {
 fn a_likely_slip_is_a_warning() {
     assert_told(&[
         ("axiom: Arm(1) Arm(1, 2)\nArm(n) => F", "Arm(1, 2)", "2 arguments"),
-        ("axiom: F~L", "~", "no argument"),
+        ("axiom: F~F", "~", "no argument"),
+        ("axiom: F~L", "~", "predefined surfaces"),
         ("axiom: F\nF => G, G -> f", "->", "a line of its own"),
         ("axiom: F // grows", "//", "comment"),
         ("axiom: F(0,5)", "F(0,5)", "comma"),
@@ -132,6 +137,8 @@ fn sound_grammars_get_no_warning() {
         "axiom: FFfX FArm XYF cF\nn=1\nX -> XFY\nArm => F",
         "let fins = 0\naxiom: A\nA : fins > 0 => F\nA => G",
         "axiom: A\nn=1\nA -> F : 1\nA -> G : 1",
+        "axiom: A(0)\nn=1\nA(x) -> F : x\nA(x) -> G",
+        "axiom: F{A\nA => f+f+f}",
         "axiom: c(1, 2) o(3)\nn=1\nc(a, b) -> c(b, a)\no(x) -> o(x)",
         "include: leaf, eye, tentacle\naxiom: F",
     ] {

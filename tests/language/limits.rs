@@ -71,7 +71,7 @@ fn endless_depth_is_refused() {
         (&nested("1^", ""), "1", "`expression-depth` limit"),
         (&nested("abs(", ")"), "abs", "`expression-depth` limit"),
         ("axiom: F\0\x01", "", "binary"),
-        (&format!("axiom: {}", "{".repeat(100_000)), "{", "`brackets` limit"),
+        (&format!("axiom: {}{}", "{".repeat(100_000), "}".repeat(100_000)), "{", "`brackets` limit"),
         (&format!("axiom: F({}", "\\\"".repeat(100_000)), "(", "never closed"),
         (&format!("axiom: ~(turn, {sum}, 2)"), &sum, "1000 terms"),
     ]);

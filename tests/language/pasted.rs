@@ -22,6 +22,9 @@ fn the_books_notation_runs() {
         ("n=1\nω: A(1,2)A(1,3)\np₁: A(x,y) : x = 1 & y = 2 → B", "BA(1,3)"),
         ("n=1\n#ignore: +-F\nF1F1+0\n1 < 1 > 0 → 0\n* < + > * → -", "F1F0-0"),
         ("n=1\n#ignore : +\nω : Fb+Fa\np1 : Fb < Fa → Fb", "Fb+Fb"),
+        ("n=1\nF-F+\n∗<−>∗ → +\n*<+>*->-", "F+F-"),
+        ("n=1\naxiom: <A<\nA < < -> b\n<->a", "aAb"),
+        ("n=1\nω : AB\np1 : A → F[+A]\n[−A]\np2 : B : * →\nF(2)", "F[+A][-A]F(2)"),
         ("N=1, Δ=5\n#ignore f H\nΩ: AfB\nA < B → b", "Afb"),
         ("Axiom: A\nRule 1: A -> B\nIterations: 1", "B"),
         ("n=1\nw: F\np1: F .33 → a\np2: F →(0) b", "a"),
@@ -36,11 +39,19 @@ fn the_books_left_and_right_edges_draw() {
 }
 
 #[test]
+fn the_books_surfaces_leave_the_turtle_as_it_is() {
+    assert_eq!(rig("axiom: F ∼L F").segments[1].end, 2.0 * glam::DVec3::Y);
+}
+
+#[test]
 fn wikipedias_tables_run() {
     let plain = expand("axiom: X\niterations: 2\nX -> F+[X]-X\nF -> FF");
     let table =
         "variables : X F\nconstants : + − [ ]\nstart  : X\nrules  : (X → F+[X]-X), (F → FF)\nangle  : 25°\nn = 2";
     assert_eq!(expand(table), plain);
+    assert_eq!(expand("Axiom : X\nProduction rules:\nX → F+[X]−X\nF → FF\nn = 2"), plain);
+    assert_eq!(expand("start : A {starting character string}\nrules : (A → ABA)\nn = 1"), "ABA");
+    assert_eq!(expand("axiom: A {fff fff}"), "A{ffffff}");
     assert_eq!(expand("axiom: 0\nn = 1\n0 (0.5) → 1\n0 (0) → 2"), "1");
 }
 
@@ -72,7 +83,8 @@ fn every_shipped_grammar_is_the_same_however_it_is_saved() {
     let read = |name: &str, bytes: &[u8]| {
         let (job, options) = (undula::Job::default(), undula::Options::default());
         let rig = crate::common::expect(undula::Model::read(name, bytes, &options, &job), &job).drawing.rig;
-        assert_eq!(job.take_remarks(), [], "{name}");
+        let is_part = undula::builtin::parts().any(|(part, _)| part == name);
+        assert!(is_part || job.take_remarks().is_empty(), "{name} gets a warning");
         let steps: Vec<_> = rig.segments.iter().map(|step| (step.end, step.width, step.material)).collect();
         let seeds: Vec<_> = rig.tildes.iter().map(|tilde| tilde.seed).collect();
         (steps, seeds, rig.polygons.len(), rig.materials, rig.setting.title, rig.setting.background)
