@@ -309,3 +309,12 @@ proptest! {
         exercise("a.l", format!("\u{feff}A {{\nangle 5\naxiom a{axiom}\na={first}\nf={second}\n}}").as_bytes());
     }
 }
+
+#[test]
+fn symbols_pasted_from_a_web_page_mean_their_plain_forms() {
+    for mark in ["", "\u{feff}"] {
+        assert_eq!(expand("a.ls", format!("{mark}1\n20\n10\nA\nA=F−∧+(−3)F"), &Options::default()), "F-^+(-3)F");
+        assert_eq!(expand("a.l", format!("{mark}A {{\nangle 6\naxiom F−−F\n}}"), &depth(0.0)), "f--f");
+    }
+    assert_eq!(expand("a.ls", "0\n20\n10\nF–’“”F", &Options::default()), "F-'\"\"F");
+}

@@ -14,6 +14,20 @@ pub fn is_blank(symbol: char) -> bool {
     symbol.is_ascii_whitespace() || symbol == '\x1a'
 }
 
+/// Symbols as web pages set them: as they are, and as their UTF-8 bytes read in Windows-1252.
+const TYPESET: [(&str, char); 10] = [
+    ("−", '-'),
+    ("∧", '^'),
+    ("âˆ’", '-'),
+    ("â€“", '-'),
+    ("â€”", '-'),
+    ("âˆ§", '^'),
+    ("â€˜", '\''),
+    ("â€™", '\''),
+    ("â€œ", '"'),
+    ("â€\u{9d}", '"'),
+];
+
 /// The longest decimal number at the start of `text`, and its length in bytes.
 pub fn leading_number(text: &str) -> Option<(f64, usize)> {
     let bytes = text.as_bytes();
@@ -52,6 +66,13 @@ impl<'a> Piece<'a> {
 
     pub fn first(self) -> Option<char> {
         self.text.chars().next()
+    }
+
+    /// The first symbol in its plain form, and its length in bytes.
+    pub fn symbol(self) -> Option<(char, usize)> {
+        let first = self.first()?;
+        let typeset = TYPESET.iter().find(|(written, _)| !first.is_ascii() && self.text.starts_with(written));
+        Some(typeset.map_or((first, first.len_utf8()), |&(written, plain)| (plain, written.len())))
     }
 
     pub fn split_at(self, at: usize) -> (Self, Self) {

@@ -176,10 +176,10 @@ impl<'a> Lines<'a> {
 fn atoms(pieces: &[Piece]) -> Vec<Atom> {
     let (mut atoms, mut open) = (Vec::new(), Vec::new());
     'pieces: for &(mut rest) in pieces {
-        while let Some(symbol) = rest.first().map(|symbol| symbol.to_ascii_lowercase()) {
+        while let Some((symbol, width)) = rest.symbol().map(|(symbol, width)| (symbol.to_ascii_lowercase(), width)) {
             let number = NUMBERED.contains(symbol).then(|| number(&rest.text[1..]));
             let piece;
-            (piece, rest) = rest.split_at(symbol.len_utf8() + number.map_or(0, |(_, length)| length));
+            (piece, rest) = rest.split_at(width + number.map_or(0, |(_, length)| length));
             match symbol {
                 '[' => open.push(piece.span()),
                 ']' if open.pop().is_none() => break 'pieces,

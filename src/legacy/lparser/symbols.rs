@@ -41,7 +41,7 @@ impl<'a> Lexer<'a> {
 
     pub fn atoms(&mut self, mut rest: Piece) -> Result<Vec<Atom>> {
         let mut atoms: Vec<Atom> = Vec::new();
-        while let Some(symbol) = rest.first() {
+        while let Some((symbol, width)) = rest.symbol() {
             let (payload, length) = match symbol {
                 '~' if is_verb(rest.text) => {
                     let tilde = rest.split_at(closing(rest)?).0;
@@ -63,7 +63,7 @@ impl<'a> Lexer<'a> {
                     }
                     continue;
                 }
-                _ => (Payload::Bare, symbol.len_utf8()),
+                _ => (Payload::Bare, width),
             };
             let piece;
             (piece, rest) = rest.split_at(length);
