@@ -39,6 +39,7 @@ pub fn history(
     each: &mut dyn FnMut(Generation) -> Result<()>,
 ) -> Result<()> {
     let grammar = grammar::read(name, bytes, options, job)?;
+    derive::afford_growth(&grammar, job)?;
     let mut derivation = Derivation::new(&grammar, Purpose::Growth, job)?;
     loop {
         let (word, mut turtle) = (derivation.word(), Turtle::new(&grammar, job));

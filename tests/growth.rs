@@ -4,6 +4,7 @@ mod common;
 
 use common::{at, expect};
 use glam::DVec3;
+use undula::limits::{Limit, Limits};
 use undula::scene::Bend;
 use undula::space::Bounds;
 use undula::{Form, Job, Model, Options, Scene, grow};
@@ -177,4 +178,19 @@ fn a_time_that_cannot_be_is_refused() {
             grow::scene("a.lsys", PLANT.as_bytes(), &options(2.0), seconds, Form::default(), &Job::default()).is_err()
         );
     }
+}
+
+#[test]
+fn growth_that_is_too_large_is_refused_before_it_is_meshed() {
+    let refusal = |text: &str, keys: u64| {
+        let mut limits = Limits::default();
+        limits.set(Limit::Keys, keys);
+        let job = Job::new(limits);
+        let outcome = grow::scene("a.lsys", text.as_bytes(), &Options::default(), 4.0, Form::default(), &job);
+        job.explain(&outcome.err().expect("a refusal").0[0], false)
+    };
+    let told = refusal("iterations: 10000\naxiom: A\nA -> F A", 1 << 30);
+    assert!(told.contains("a.lsys:1:13") && told.contains("at most 2448"), "{told}");
+    let told = refusal("iterations: 8\naxiom: F\nF -> F + F", 1000);
+    assert!(told.contains("`keys` limit") && told.contains("every iteration"), "{told}");
 }

@@ -35,7 +35,7 @@ pub struct Sizes<'a> {
 }
 
 /// Whether the rig counts a module against its limit on segments.
-fn is_drawn(site: &Site) -> bool {
+pub fn is_drawn(site: &Site) -> bool {
     matches!(site.action, Action::Step { draws: true, .. } | Action::Mark)
 }
 

@@ -13,8 +13,10 @@ pub use forecast::Purpose;
 pub use word::{Module, Word};
 
 use crate::diag::{Diagnostic, Result};
-use crate::grammar::Grammar;
+use crate::grammar::{Grammar, Site};
 use crate::job::Job;
+use crate::limits::Limit;
+use crate::vocabulary::Action;
 use forecast::Sizes;
 use rewrite::{Rewriter, Stop};
 
@@ -33,6 +35,26 @@ pub fn derive(grammar: &Grammar, purpose: Purpose, job: &Job) -> Result<Word> {
     let mut derivation = Derivation::new(grammar, purpose, job)?;
     while derivation.step()? {}
     Ok(derivation.word)
+}
+
+/// Refuses a grammar whose iterations, which growth keeps, are too large together. Nothing is drawn to find out.
+pub fn afford_growth(grammar: &Grammar, job: &Job) -> Result<()> {
+    let mut derivation = Derivation::new(grammar, Purpose::Drawing, job)?;
+    let (mut modules, mut drawn) = (0, 0);
+    loop {
+        let is_drawn = |site: &Site| forecast::is_drawn(site) || site.action == Action::ClosePolygon;
+        modules += derivation.word.len();
+        drawn += derivation.word.modules(grammar).filter(|module| is_drawn(module.site)).count();
+        let fits = derivation.iteration.saturating_sub(1);
+        let advice = format!("growth counts every iteration: use at most {fits}");
+        for (limit, amount) in [(Limit::Modules, modules), (Limit::Segments, drawn)] {
+            let within = job.limits.check(limit, amount as f64, &advice);
+            within.map_err(|fault| Diagnostic { span: grammar.settings.iterations_span, ..fault })?;
+        }
+        if !derivation.step()? {
+            return Ok(());
+        }
+    }
 }
 
 /// The grammar's string after all its iterations, as text.

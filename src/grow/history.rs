@@ -9,7 +9,7 @@ use crate::diag::{Diagnostic, Result};
 use crate::input::Generation;
 use crate::job::Job;
 use crate::limits::Limit;
-use crate::rig::{Footprint, JointId, Material, MaterialId, Polygon, Rig, Segment, SegmentId};
+use crate::rig::{Footprint, JointId, Material, MaterialId, Object, Polygon, Rig, Segment, SegmentId};
 
 /// A step or a polygon, in the last stage that has it.
 #[derive(Clone, Copy, Debug)]
@@ -152,6 +152,22 @@ impl History {
     /// The index of the last stage.
     pub fn last(&self) -> usize {
         self.stages.len() - 1
+    }
+
+    /// A floor under the positions that the keys will hold: each corner of a tube has a ring of three points or more,
+    /// in every stage of its life.
+    pub fn fewest_keys(&self) -> usize {
+        let ages = self.stages.iter().fold(Vec::new(), |ages: Vec<usize>, stage| {
+            let age = |was: Option<u32>| was.and_then(|was| ages.get(was as usize)).map_or(1, |age| age + 1);
+            stage.steps.iter().map(|step| age(step.was)).collect()
+        });
+        let steps = &self.grown.rig.segments;
+        let heading = |step: &Segment| (step.end - step.start).normalize_or_zero();
+        let has_ring = |step: &Segment| {
+            let turns = step.follows.is_none_or(|last| heading(&steps[last]).dot(heading(step)) < 0.97);
+            turns && step.object == Object::Tube && step.width > 0.0 && step.start != step.end
+        };
+        steps.iter().zip(ages).filter(|(step, _)| has_ring(step)).map(|(_, age)| 3 * age).sum()
     }
 
     /// Where the turtle met `module` of `stage`, in that stage and each earlier one.

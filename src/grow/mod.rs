@@ -36,12 +36,15 @@ pub fn scene(name: &str, bytes: &[u8], options: &Options, seconds: f64, form: Fo
     let period = seconds / GROWING;
     job.limits.check(Limit::Duration, period, "the loop is twice the growth: grow for fewer seconds")?;
 
+    // The history comes first, since it tells soonest whether growth is too large.
+    let history = record(name, bytes, options, job)?;
+    let places = (history.grown.rig.joints.len() + history.grown.rig.marks.len()) * history.stages.len();
+    job.limits.check(Limit::Samples, places as f64, "growth counts every iteration: use fewer")?;
+    job.limits.check(Limit::Keys, history.fewest_keys() as f64, "growth counts every iteration: use fewer")?;
+
     let model = Model::read(name, bytes, options, job)?;
     let (rig, clip) = (&model.drawing.rig, model.simulate(form.one_loop, job)?);
     let plain = assemble(rig, &clip, form, job)?;
-    let history = record(name, bytes, options, job)?;
-    let places = (rig.joints.len() + rig.marks.len()) * history.stages.len();
-    job.limits.check(Limit::Samples, places as f64, "growth counts every iteration: use fewer")?;
     let size = Some(Mesher::new(rig, &clip).size).filter(|&size| size > 0.0).unwrap_or(1.0);
 
     let (skeleton, anchors) =
@@ -50,13 +53,15 @@ pub fn scene(name: &str, bytes: &[u8], options: &Options, seconds: f64, form: Fo
     stagehand.finish(&history, &anchors, shapes::bake(&history, &skeleton, &anchors, size, job)?)
 }
 
-/// Reads the file again, one iteration at a time.
+/// Reads the file one iteration at a time.
 fn record(name: &str, bytes: &[u8], options: &Options, job: &Job) -> Result<History> {
     let history = if is_legacy(name, bytes, job)? { legacy::history } else { lsys::history };
     let (mut recorder, remarks) = (Recorder::default(), job.take_remarks());
     let outcome = history(name, bytes, options, job, &mut |generation| recorder.add(generation, job));
-    // All that there is to say of the file was said at its first reading.
-    job.take_remarks();
+    // Unless it has a fault, the file is read again, and all that there is to say of it is said then.
+    if outcome.is_ok() {
+        job.take_remarks();
+    }
     remarks.into_iter().for_each(|remark| job.remark(remark));
     outcome.and_then(|()| recorder.finish(job))
 }
