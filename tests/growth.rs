@@ -187,7 +187,7 @@ fn growth_that_is_too_large_is_refused_before_it_is_meshed() {
         limits.set(Limit::Keys, keys);
         let job = Job::new(limits);
         let outcome = grow::scene("a.lsys", text.as_bytes(), &Options::default(), 4.0, Form::default(), &job);
-        job.explain(&outcome.err().expect("a refusal").0[0], false)
+        job.explain(&outcome.expect_err("a refusal").0[0], false)
     };
     let told = refusal("iterations: 10000\naxiom: A\nA -> F A", 1 << 30);
     assert!(told.contains("a.lsys:1:13") && told.contains("at most 2448"), "{told}");

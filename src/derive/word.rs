@@ -36,10 +36,6 @@ impl Word {
         self.sites.len()
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
     pub fn parents(&self) -> &[u32] {
         &self.parents
     }

@@ -12,19 +12,24 @@ use crate::vocabulary::Key;
 /// The parts of a grammar's own file that controls can change.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Outline {
+    /// The `title:`.
     pub title: Option<String>,
     /// Each `let` and `#define` that holds a number, in the order of the text.
     pub lets: Vec<Let>,
+    /// The `iterations:`.
     pub iterations: Option<Written>,
+    /// The `seed:`.
     pub seed: Option<Written>,
 }
 
 /// A parameter.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Let {
+    /// What `-D` calls it.
     pub name: String,
     /// With any of [`Options::defines`] applied.
     pub value: f64,
+    /// The ends of its slider, from `in low..high`.
     pub range: Option<(f64, f64)>,
     /// The expression of its value, without the range.
     pub span: Span,
@@ -33,6 +38,7 @@ pub struct Let {
 /// A setting's number as the text gives it, whatever the options say.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Written {
+    /// What the expression comes to.
     pub value: f64,
     /// The expression of its value.
     pub span: Span,
