@@ -235,6 +235,17 @@ proptest! {
 }
 
 #[test]
+fn a_limb_that_is_cornered_by_its_hinges_never_flips_and_says_if_it_lets_go() {
+    for solver in ["auto", "gradient"] {
+        let limb = chain(&format!("solver={solver}, axes=cycle, limit=60"), 8);
+        let text = format!("axiom: {} {limb}", moving("cos(a), 2.5, -sin(a)"));
+        let scene = scene(&text);
+        assert!(quickest(&scene, 8, degrees) < 30.0, "{solver}: {}", quickest(&scene, 8, degrees));
+        assert!(miss(&scene) < 0.005 || messages(&text, Form::default()).0.contains("lets go"), "{solver}");
+    }
+}
+
+#[test]
 fn a_pole_picks_the_side_of_the_bend() {
     for (solver, steps) in every_solver() {
         for side in [1.0, -1.0] {

@@ -11,6 +11,8 @@ use crate::diag::Result;
 
 /// A goal that changes by more than this in one step has jumped, and the limb jumps with it.
 const JUMP: f64 = 0.2;
+/// A jolt of this many radians is a flip.
+const FLIP: f64 = 0.4;
 /// How many steps to each side of a jolt take a share of it, and in how many passes.
 const SPREAD: usize = 14;
 const PASSES: usize = 60;
@@ -51,10 +53,10 @@ pub fn calm(course: &mut Course) -> Result<()> {
         smooth(course, &near, PASSES)?;
     }
     for step in 0..steps {
-        if jolt(course, step) > 0.0
-            && !course.swept[step]
-            && (course.solver.timeline.is_posed() || is_broken(course, step))
-        {
+        // A limb with joints to spare has no excuse for a flip, even one that keeps its tip on the goal.
+        let (jolt, spare) = (jolt(course, step), course.solver.joints.len() > 3);
+        let sudden = || course.solver.timeline.is_posed() || (spare && jolt > FLIP) || is_broken(course, step);
+        if jolt > 0.0 && !course.swept[step] && sudden() {
             sweep(course, step);
         }
     }
@@ -153,7 +155,9 @@ fn sweep(course: &mut Course, step: usize) {
     };
     let quickest = |poses: &[Pose]| poses.windows(2).map(|pair| pair[0].upheaval(&pair[1])).fold(0.0, f64::max);
     let (free, placed) = (swung(Aim::Plant), swung(Aim::Place));
-    let holds = course.solver.timeline.is_posed() && quickest(&placed) < 3.0 * quickest(&free);
+    let on_goal = |(&place, pose): (&usize, &Pose)| solver.excess(&course.moments()[place], pose) < ASTRAY;
+    let holds = quickest(&placed) < 3.0 * quickest(&free)
+        && (solver.timeline.is_posed() || places.iter().zip(&placed).all(on_goal));
     for (&place, pose) in places[..last].iter().zip(if holds { placed } else { free }) {
         (course.poses[place], course.swept[place]) = (pose, !holds);
     }

@@ -12,7 +12,7 @@ use crate::diag::Result;
 use crate::ik::{Joint, scatter};
 
 /// How many poses a plan is grown from, when tracking runs into a dead end.
-const DETOURS: usize = 40;
+const DETOURS: usize = 100;
 
 /// A pose for each of a timeline's moments.
 pub struct Course<'a> {
@@ -70,11 +70,11 @@ fn reroute(mut best: Course) -> Result<Course> {
     let attempts = DETOURS.min(3 + 400 / solver.joints.len()) / if solver.timeline.is_posed() { 3 } else { 1 };
     for attempt in 0..attempts {
         let turns = if attempt == 0 { first.posture.clone() } else { scatter(&solver.links(first), attempt) };
-        if let Some(poses) = detour::plan(&solver, Pose { turns, shift: DVec3::ZERO })? {
+        if let Some(poses) = detour::plan(&solver, Pose { turns, shift: DVec3::ZERO }, attempt)? {
             best = best.or(Course::new(poses, solver.clone())?);
             plans += 1;
         }
-        if best.faults == 0.0 || plans == 8 {
+        if best.faults == 0.0 || plans == 16 {
             break;
         }
     }

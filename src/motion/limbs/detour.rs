@@ -8,14 +8,16 @@ use super::solve::Aim;
 use super::solver::{ASTRAY, Solver};
 use crate::diag::Result;
 
-/// How many steps the first, roughest plan has.
-const ROUGHEST: usize = 16;
+/// How many steps the first, roughest plan may have. Each gets through some places where the others do not.
+const ROUGHEST: [usize; 4] = [16, 8, 16, 32];
+/// From this many steps on, a plan that misses is given up.
+const FINE: usize = 64;
 
 /// A pose for every moment, grown from `start`. `None` if they do not all meet their goals.
-pub fn plan(solver: &Solver, start: Pose) -> Result<Option<Vec<Pose>>> {
+pub fn plan(solver: &Solver, start: Pose, attempt: usize) -> Result<Option<Vec<Pose>>> {
     let (timeline, steps) = (solver.timeline, solver.timeline.steps());
     let mut poses = vec![start.clone(), start];
-    let mut count = ROUGHEST;
+    let mut count = ROUGHEST[attempt % ROUGHEST.len()];
     loop {
         let moments: Vec<_> = (0..=count).map(|index| &timeline.moments[index * steps / count]).collect();
         poses = (0..=count).map(|index| along(solver, &poses, index as f64 / count as f64)).collect();
@@ -24,7 +26,7 @@ pub fn plan(solver: &Solver, start: Pose) -> Result<Option<Vec<Pose>>> {
             poses = (0..=count).map(|index| drawn_together(solver, &poses, index)).collect();
             moments.iter().zip(&mut poses).for_each(|(moment, pose)| solver.solve(moment, Aim::Nudge, pose));
         }
-        if count >= 4 * ROUGHEST {
+        if count >= FINE {
             for (moment, pose) in moments.iter().zip(&mut poses) {
                 solver.solve(moment, Aim::Track, pose);
                 if solver.error(moment, pose) > ASTRAY {
