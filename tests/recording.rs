@@ -165,6 +165,16 @@ fn an_unlikely_unit_is_refused_until_it_is_named() {
 }
 
 #[test]
+fn a_table_with_z_up_is_refused() {
+    for start in [-1.5, 0.2] {
+        let text = sampled(4.0, |time| (DVec3::new(0.0, start + time, 1.6), DVec3::new(-0.2, start + time, 0.9)));
+        assert_refused(&text, &["Z up", "Y must point up"]);
+    }
+    let squat = sampled(4.0, |time| (DVec3::new(0.0, 1.7 - 0.3 * time, 1.6), DVec3::new(-0.2, 0.5, 1.7)));
+    assert_at(&read(&squat), Channel::Head, 2.0, [0.0, 1.1, 1.6]);
+}
+
+#[test]
 fn a_clip_is_posed_without_its_t_pose() {
     let recording = read(CLIP);
     assert_at(&recording, Channel::Head, 0.1, [0.05, 1.55, 0.0]);

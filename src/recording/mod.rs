@@ -123,6 +123,13 @@ impl Recording {
 
 fn in_metres(source: &Source, mut tracks: [Track; 2]) -> Result<[Track; 2], Diagnostic> {
     let metres = source.options.unit.unwrap_or(1.0);
+    let head = |axis: usize, share| metres * quantile(tracks[0].places.iter().map(|sample| sample.1[axis]), share);
+    let [low, high] = [0.05, 0.95].map(|share| head(1, share));
+    let roams = low < 0.0 || high - low > 1.5 && low < high / 2.0;
+    if roams && head(2, 0.05) > 1.0 && head(2, 0.95) < 2.2 && head(2, 0.95) - head(2, 0.05) < (high - low) / 2.0 {
+        let message = format!("{} seems to have Z up: the head's Y goes from {low:.1} to {high:.1} m", source.name);
+        return Err(Diagnostic::error(message).hint("Y must point up: make each Z a Y, and each Y a negated Z"));
+    }
     unit::check(source.name, quantile(tracks[0].places.iter().map(|sample| sample.1.y), 0.75), metres)?;
     tracks.iter_mut().flat_map(|track| &mut track.places).for_each(|sample| sample.1 *= metres);
     Ok(tracks)
