@@ -92,6 +92,63 @@ fn a_pole_or_a_hinge_chooses_the_side_of_a_knee() {
     assert!(knee("~(leg) F @knee ~(hinge100, 0, 150) F") < -0.1);
 }
 
+/// Two legs that hang straight down, with `hip` and `knee` before those joints.
+fn biped(hip: &str, knee: &str) -> String {
+    format!(
+        "skin: rigid\naxiom: ~(walk, 0, 0.6 * t, 4) @body [ +(90) f(0.2) +(90) Leg ] [ -(90) f(0.2) -(90) Leg ]
+Leg => ~(leg) @hip {hip} F(0.5) @knee {knee} F(0.5) @foot"
+    )
+}
+
+#[test]
+fn knees_keep_within_their_limits() {
+    for (knee, low, high) in [
+        ("~(hinge100, 0, 40)", 0.0, 40.0),
+        ("~(hinge100, -60, -30)", 30.0, 60.0),
+        ("~(hinge100, -45, 45)", 0.0, 45.0),
+        ("~(socket, 45, 0)", 0.0, 45.0),
+        ("^(30) ~(hinge100, -5, 25)", 25.0, 55.0),
+        ("&(10) ~(hinge100, 0, 60)", 0.0, 50.0),
+    ] {
+        let text = biped("", knee);
+        assert_eq!(messages(&text, Form::default()), (String::new(), true), "{knee}");
+        for leg in Watch::new(&scene(&text), 0.0..4.0, 1.0, Hills::LEVEL).legs {
+            for ((&hip, &joint), &foot) in leg.hips.iter().zip(&leg.knees).zip(&leg.feet) {
+                let bend = (joint - hip).angle_between(foot - joint).to_degrees();
+                assert!((low - 0.5..high + 0.5).contains(&bend), "{knee} bends {bend}");
+                assert!(foot.y > -ALLOWED, "{knee} sinks to {foot}");
+            }
+            assert!(leg.stances().len() > 2 && leg.drift() < ALLOWED, "{knee} drifts {}", leg.drift());
+        }
+    }
+    assert!(error(&biped("", "~(hinge100, 0, 10)")).contains("knees bend further"));
+}
+
+#[test]
+fn a_hip_that_must_pass_its_limit_is_reported() {
+    let said = |hip: &str| messages(&biped(hip, ""), Form::default()).0;
+    assert!(said("~(socket, 10, 10)").contains("passes this limit by"));
+    assert_eq!(said("~(socket, 70, 10)") + &said("~(hinge100, -70, 70)"), "");
+}
+
+#[test]
+fn a_foot_that_slips_or_sinks_on_steep_ground_is_reported() {
+    let mut reported = 0;
+    for (height, pitch) in [(0.4, 90.0), (0.5, 110.0), (0.6, 90.0), (0.7, 70.0), (0.8, 100.0), (1.0, 120.0)] {
+        let (hills, walk) = (Hills { height, pitch }, "~(walk, 2 * sin(60 * t), 2 * cos(60 * t), 6, bend=0)");
+        let text = Body::new(12, Build::Sprawled).grammar(&hills.formula(), walk);
+        if messages(&text, Form::default()).0.contains("% of its leg at") {
+            reported += 1;
+            continue;
+        }
+        for leg in Watch::new(&scene(&text), 0.0..6.0, 1.0, hills).legs {
+            let depth = most(leg.heights.iter().map(|height| -height));
+            assert!(leg.drift().max(depth) < ALLOWED, "{hills:?}: drift {}, depth {depth}", leg.drift());
+        }
+    }
+    assert!(reported > 0);
+}
+
 #[test]
 fn a_body_that_stops_stands_with_its_feet_at_home() {
     let body = Body::new(4, Build::Upright);

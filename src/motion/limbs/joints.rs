@@ -7,18 +7,23 @@ use crate::ik::Joint;
 use crate::motion::{Plan, Site};
 use crate::rig::{JointId, Rig, Role, Tilde};
 
-/// The joint that a `hinge` or a `socket` just before this bone gives it.
-fn declared_joint(rig: &Rig, bone: JointId) -> Option<Joint> {
+/// The `hinge` or `socket` just before this bone.
+pub fn declaration(rig: &Rig, bone: JointId) -> Option<&Tilde> {
     let mut hubs = rig.ancestry(bone).skip(1).take_while(|&joint| rig.bone(joint).is_none());
     hubs.find_map(|hub| {
         let Role::Hub(id) = rig.joints[hub].role else { return None };
         let (tilde, next) = (&rig.tildes[id], rig.chain(id).first().is_none_or(|&next| next == bone));
-        let angle = |name| tilde.number(name).to_radians();
-        match tilde.verb.name {
-            "hinge" if next => Some(Joint::hinge(tilde.mirror_axis(tilde.mask()), angle("low"), angle("high"))),
-            "socket" if next => Some(Joint::socket(angle("cone"), angle("twist"))),
-            _ => None,
-        }
+        (next && matches!(tilde.verb.name, "hinge" | "socket")).then_some(tilde)
+    })
+}
+
+/// The joint that its [`declaration`] gives a bone.
+pub fn declared_joint(rig: &Rig, bone: JointId) -> Option<Joint> {
+    let tilde = declaration(rig, bone)?;
+    let angle = |name| tilde.number(name).to_radians();
+    Some(match tilde.verb.name {
+        "hinge" => Joint::hinge(tilde.mirror_axis(tilde.mask()), angle("low"), angle("high")),
+        _ => Joint::socket(angle("cone"), angle("twist")),
     })
 }
 

@@ -19,6 +19,7 @@ mod solve;
 mod solver;
 mod tracker;
 
+pub(super) use joints::{declaration, declared_joint};
 use limb::Limb;
 
 use super::{Drive, Mover, Outcome, Plan, Site, Stage};

@@ -20,33 +20,69 @@ pub struct Fold {
     table: Vec<(f64, f64)>,
 }
 
+/// Angles are from straight, about `axis`.
 struct Knee {
     axis: DVec3,
     drawn: f64,
+    /// The least and the most that it bends.
+    low: f64,
+    high: f64,
     /// How readily it bends beyond its share, when the drawn bends do not fold the leg enough.
     spare: f64,
 }
 
+/// How far a joint may turn from the way it is drawn, in radians.
+#[derive(Clone, Copy)]
+pub enum Play {
+    /// By so much, about any axis.
+    Cone(f64),
+    /// About a unit `axis` alone.
+    Hinge { axis: DVec3, low: f64, high: f64 },
+}
+
+impl Knee {
+    /// The joint between two directions. It bends about `usual` if neither they nor its play choose.
+    fn new(before: DVec3, after: DVec3, usual: DVec3, play: Play) -> Self {
+        let across = before.cross(after);
+        let (axis, drawn, low, high) = match play {
+            Play::Cone(most) => {
+                let (bent, angle) = (across.length() > STRAIGHT, libm::atan2(across.length(), before.dot(after)));
+                let drawn = if bent || before.dot(after) < 0.0 { angle } else { 0.0 };
+                (if bent { across.normalize() } else { usual }, drawn, -most, most)
+            }
+            Play::Hinge { axis, low, high } => {
+                let drawn = libm::atan2(across.dot(axis), before.reject_from_normalized(axis).dot(after));
+                let middle = drawn + (low + high) / 2.0;
+                let side = if middle.abs() > STRAIGHT { middle } else { usual.dot(axis) };
+                if side < 0.0 { (-axis, -drawn, -high, -low) } else { (axis, drawn, low, high) }
+            }
+        };
+        let high = (drawn + high).min(DEEPEST.max(drawn).max(drawn + low));
+        Self { axis, drawn, low: drawn + low, high, spare: 0.0 }
+    }
+
+    /// Its bend at a depth of 1: as drawn, if that is allowed.
+    fn usual(&self) -> f64 {
+        self.drawn.max(0.0).max(self.low).min(self.high)
+    }
+}
+
 impl Fold {
-    /// `axis` is asked how a straight joint bends, given its index and the direction of the link before it.
-    pub fn new(points: &[DVec3], axis: impl Fn(usize, DVec3) -> DVec3) -> Self {
+    /// `joint` is given a joint's index and the direction of its link, and tells its play and how it bends if straight.
+    pub fn new(points: &[DVec3], joint: impl Fn(usize, DVec3) -> (Play, DVec3)) -> Self {
         let links: Vec<DVec3> = points.windows(2).map(|pair| pair[1] - pair[0]).collect();
         let (mut knees, mut before) = (Vec::new(), links[0].normalize_or_zero());
-        for (joint, link) in links.iter().enumerate().skip(1) {
+        for (index, link) in links.iter().enumerate().skip(1) {
             let after = link.normalize_or(before);
-            let across = before.cross(after);
-            let bent = across.length() > STRAIGHT;
-            let drawn =
-                if bent || before.dot(after) < 0.0 { libm::atan2(across.length(), before.dot(after)) } else { 0.0 };
-            let axis = if bent { across.normalize() } else { axis(joint, after) };
-            knees.push(Knee { axis, drawn, spare: 0.0 });
+            let (play, usual) = joint(index, after);
+            knees.push(Knee::new(before, after, usual, play));
             before = after;
         }
         let mut fold = Self { links, knees, table: Vec::new() };
         fold.tabulate();
         if fold.shortest() > 0.65 * fold.span(1.0) {
             let (stiff, even) = (fold.table.clone(), 1.6 / fold.knees.len() as f64);
-            fold.knees.iter_mut().for_each(|knee| knee.spare = (even - knee.drawn).max(0.0));
+            fold.knees.iter_mut().for_each(|knee| knee.spare = (even - knee.usual()).max(0.0));
             fold.tabulate();
             if fold.shortest() > stiff[stiff.len() - 1].1 {
                 fold.knees.iter_mut().for_each(|knee| knee.spare = 0.0);
@@ -87,7 +123,7 @@ impl Fold {
     pub fn turns(&self, depth: f64) -> impl DoubleEndedIterator<Item = DQuat> + ExactSizeIterator + '_ {
         let beyond = (depth - 1.0).max(0.0);
         self.knees.iter().map(move |knee| {
-            let angle = (knee.drawn * depth + knee.spare * beyond * beyond).min(DEEPEST.max(knee.drawn));
+            let angle = (knee.usual() * depth + knee.spare * beyond * beyond).max(knee.low).min(knee.high);
             DQuat::from_axis_angle(knee.axis, angle - knee.drawn)
         })
     }
@@ -111,7 +147,7 @@ impl Fold {
         let (mut long, mut short) = (self.table[after - 1], self.table[after]);
         let between =
             |long: (f64, f64), short: (f64, f64)| long.0 + (short.0 - long.0) * (long.1 - span) / (long.1 - short.1);
-        for _ in 0..8 {
+        for _ in 0..40 {
             let depth = between(long, short);
             let found = self.span(depth);
             if (found - span).abs() < 1e-6 * span {

@@ -3,13 +3,14 @@
 use glam::{DQuat, DVec2, DVec3, Vec3Swizzles};
 
 use super::feet::Foot;
-use super::fold::Fold;
+use super::fold::{Fold, Play};
 use super::heel::Heel;
 use super::hip::{Hip, rotation};
 use super::party::tilde_at;
 use super::timeline::Run;
 use crate::diag::{Diagnostic, Result, Span};
 use crate::motion::Clip;
+use crate::motion::limbs::{declaration, declared_joint};
 use crate::rig::{JointId, MarkId, Rig, Tilde};
 use crate::space::{Frame, Transform};
 
@@ -79,12 +80,20 @@ impl Limb {
         let usual = if sprawls { DVec3::Y } else { DVec3::Z };
         let fold = Fold::new(&points, |joint, along| {
             let side = aside(points[joint] - hip).or(bulge).or(pole).unwrap_or(usual);
-            hinge(rig, bones[joint]).unwrap_or_else(|| side.cross(along).normalize_or(DVec3::X))
+            (play(rig, bones[joint]), side.cross(along).normalize_or(DVec3::X))
         });
         let furthest = option("reach").unwrap_or(REACH) * fold.longest();
         if fold.shortest() >= furthest {
-            return refuse("this leg is too stiff to take a step", "make its steps more alike in length");
+            let limited = bones[1..].iter().any(|&bone| declaration(rig, bone).is_some());
+            let hint = if limited { "let its knees bend further" } else { "make its steps more alike in length" };
+            return refuse("this leg is too stiff to take a step", hint);
         }
+        // A foot under its hip rises little more than its leg folds.
+        let lift = if sprawls {
+            0.15 * length
+        } else {
+            (0.6 * (furthest - fold.shortest())).clamp(0.045 * length, 0.11 * length)
+        };
 
         let passive =
             |joint: JointId| tilde_at(rig, joint).is_none_or(|id| PASSIVE.contains(&rig.tildes[id].verb.name));
@@ -104,7 +113,7 @@ impl Limb {
             nearest: (fold.shortest() + 0.1 * (furthest - fold.shortest())).min(hip.distance(ankle)),
             furthest,
             sole: tilde.number("sole"),
-            lift: option("lift").unwrap_or(length * if sprawls { 0.15 } else { 0.11 }),
+            lift: option("lift").unwrap_or(lift),
             against: tilde.mark("against"),
             sprawls,
             fold,
@@ -128,18 +137,16 @@ impl Limb {
         below.filter(|&joint| rig.bone(joint).is_none())
     }
 
-    /// The poses of its joints through a run, and the furthest that a planted foot is missed, in leg lengths.
-    pub fn perform(&self, clip: &Clip, run: &Run, hips: &[Hip], feet: &[Foot]) -> (Vec<Vec<Transform>>, f64) {
+    /// The poses of its joints through a run, and at each sample the way from its foot to where it gets to.
+    pub fn perform(&self, clip: &Clip, run: &Run, hips: &[Hip], feet: &[Foot]) -> (Vec<Vec<Transform>>, Vec<DVec3>) {
         let mut tracks: Vec<Vec<Transform>> = self.rests.iter().map(|_| Vec::with_capacity(run.len())).collect();
-        let mut slip: f64 = 0.0;
+        let mut misses = Vec::with_capacity(run.len());
         for ((hip, foot), &time) in hips.iter().zip(feet).zip(&run.times) {
             let (ankle, heel) = self.ankle(hip, foot);
             let goal = hip.carry.inverse().transform_point3(ankle) - self.hip;
             let depth = self.fold.depth(self.yielding(goal.length()));
             let chord = self.fold.chord(depth);
-            if foot.planted {
-                slip = slip.max((chord.length() - goal.length()).abs() / self.length);
-            }
+            misses.push(hip.carry.transform_vector3(goal.normalize_or_zero() * chord.length() - goal));
             let mut total = rotation(hip.carry);
             let mut turns = [self.aim(chord, goal)].into_iter().chain(self.fold.turns(depth));
             for (track, rest) in tracks.iter_mut().zip(&self.rests[..self.bones.len()]) {
@@ -155,7 +162,7 @@ impl Limb {
                 tracks[index].push(Transform { translation: slide, ..Transform::turn(turn) } * clip.delta(rider, time));
             }
         }
-        (tracks, slip)
+        (tracks, misses)
     }
 
     /// A span that is too long or too short gives way softly, so that the knee neither snaps nor locks.
@@ -179,10 +186,14 @@ impl Limb {
     }
 }
 
-/// The axis about which a `hinge` just before a bone lets it bend the furthest, in rest space.
-fn hinge(rig: &Rig, bone: JointId) -> Option<DVec3> {
-    let tilde = &rig.tildes[tilde_at(rig, rig.joints[bone].parent)?];
-    let middle = tilde.try_number("low")? + tilde.try_number("high")?;
-    let axis = tilde.mirror_axis(tilde.mask().with_y(0.0)) * middle;
-    (rig.joints[bone].rest.rotation * axis).try_normalize().filter(|_| tilde.verb.name == "hinge")
+/// What a `hinge` or a `socket` leaves of a bone's turns, in rest space.
+fn play(rig: &Rig, bone: JointId) -> Play {
+    let Some(tilde) = declaration(rig, bone) else { return Play::Cone(f64::INFINITY) };
+    let angle = |name| tilde.number(name).to_radians();
+    match declared_joint(rig, bone).and_then(|joint| joint.axis()) {
+        Some(axis) => {
+            Play::Hinge { axis: rig.joints[bone].rest.rotation * axis, low: angle("low"), high: angle("high") }
+        }
+        None => Play::Cone(angle("cone")),
+    }
 }

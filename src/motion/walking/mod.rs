@@ -15,6 +15,7 @@ mod limb;
 mod party;
 mod posture;
 mod room;
+mod shortfall;
 mod steps;
 mod timeline;
 mod trunk;
@@ -22,7 +23,7 @@ mod trunk;
 use glam::DVec3;
 
 use super::{Mover, Outcome, Plan, Site, Stage};
-use crate::diag::{Diagnostic, Result};
+use crate::diag::Result;
 use crate::space::Transform;
 use feet::Foot;
 use party::Party;
@@ -37,8 +38,6 @@ pub(super) const MOVERS: &[Mover] =
 const FOOT_TOLERANCE: f64 = 0.0018;
 /// In leg lengths, how far the drawn ground may be from its formula.
 const GROUND_TOLERANCE: f64 = 0.0025;
-/// In leg lengths, how far a planted foot may be from its print before the user is told.
-const SLIP: f64 = 0.005;
 
 fn plan(site: &Site) -> Result<Plan> {
     let Some(party) = Party::led_by(site)? else { return Ok(Plan::default()) };
@@ -119,16 +118,17 @@ fn perform(
         let rise = posture::rise(party, run, &posed.hips, &feet)?;
         posed.raise(&rise);
     }
-    let mut poses = posed.poses;
+    let (mut poses, mut slip, mut strain) = (posed.poses, None, None);
     for ((leg, hips), feet) in party.legs.iter().zip(posed.hips).zip(feet) {
         site.job.proceed()?;
-        let (tracks, slip) = leg.perform(stage.clip, run, &hips, &feet);
-        poses.extend(tracks);
-        if party.course.is_some() && slip > SLIP {
-            let warning = Diagnostic::warning("a foot cannot reach the ground all along this course");
-            site.job.remark(warning.at(leg.span).hint("use longer legs, gentler `ground` or a course without jumps"));
+        let (tracks, misses) = leg.perform(stage.clip, run, &hips, &feet);
+        if party.course.is_some() {
+            slip = shortfall::worse(slip, shortfall::slip(party, leg, run, &hips, &feet, &misses)?);
         }
+        strain = shortfall::worse(strain, shortfall::strain(party.rig, leg, run, &tracks));
+        poses.extend(tracks);
     }
+    shortfall::report(site.job, slip, strain);
     Ok(poses)
 }
 

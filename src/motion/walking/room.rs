@@ -87,8 +87,11 @@ impl<'a> Rooms<'a> {
             Some(_) => {
                 let wanted = drawn.with_y(LEAST_STEP * length).length().min(0.92 * furthest);
                 let lowered = height - (DEEPEST * length).min(0.3 * drawn.y.abs());
+                // A body that sank further would leave a stiff leg no room to swing through.
+                let folded = (0.6 * furthest + 0.4 * limb.nearest * hip.scale).min(furthest);
+                let supple = (furthest * furthest - folded * folded + drawn.xz().length_squared()).sqrt();
                 let cramped = (1.0 - INWARD) * drawn.xz().length() + LEAST_STEP * length;
-                (furthest * furthest - lowered * lowered).max(cramped * cramped).sqrt().min(wanted)
+                (furthest * furthest - lowered * lowered).max(cramped * cramped).sqrt().min(wanted).min(supple)
             }
             None => LEAST_CARRIED_STEP * length,
         };

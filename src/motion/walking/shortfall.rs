@@ -1,0 +1,78 @@
+//! Tells the user where a leg misses the ground or passes a limit, and by how much.
+
+use glam::{DVec3, Vec3Swizzles};
+
+use super::feet::Foot;
+use super::hip::Hip;
+use super::limb::Limb;
+use super::party::Party;
+use super::timeline::Run;
+use crate::diag::{Diagnostic, Result, Span};
+use crate::job::Job;
+use crate::motion::limbs::{declaration, declared_joint};
+use crate::rig::Rig;
+use crate::space::Transform;
+
+/// In leg lengths, how far a foot on the ground may be from its place. Keys add their own error to that.
+const SLIP: f64 = 0.003;
+/// Degrees by which a joint may pass its limit.
+const STRAIN: f64 = 0.5;
+
+/// How much too far something goes, and when.
+#[derive(Clone, Copy)]
+pub struct Shortfall {
+    amount: f64,
+    time: f64,
+    span: Span,
+}
+
+pub fn worse(a: Option<Shortfall>, b: Option<Shortfall>) -> Option<Shortfall> {
+    a.into_iter().chain(b).max_by(|a, b| a.amount.total_cmp(&b.amount))
+}
+
+/// The worst of a foot's `misses` while it is planted, or is dragged along or through the ground.
+pub fn slip(
+    party: &Party,
+    leg: &Limb,
+    run: &Run,
+    hips: &[Hip],
+    feet: &[Foot],
+    misses: &[DVec3],
+) -> Result<Option<Shortfall>> {
+    let mut worst = None;
+    for (((hip, foot), &miss), &time) in hips.iter().zip(feet).zip(misses).zip(&run.times) {
+        let (length, point) = (leg.length * hip.scale, foot.point + miss);
+        let amount = miss.length() / length;
+        if amount > SLIP && (foot.planted || point.y < party.ground.height(point.xz())? + SLIP * length) {
+            worst = worse(worst, Some(Shortfall { amount, time, span: leg.span }));
+        }
+    }
+    Ok(worst)
+}
+
+/// The most degrees by which a joint passes its `hinge` or `socket`. Only a hip or a heel can.
+pub fn strain(rig: &Rig, leg: &Limb, run: &Run, tracks: &[Vec<Transform>]) -> Option<Shortfall> {
+    let mut worst = None;
+    for (&bone, track) in leg.bones.iter().zip(tracks) {
+        let Some((tilde, joint)) = declaration(rig, bone).zip(declared_joint(rig, bone)) else { continue };
+        for (pose, &time) in track.iter().zip(&run.times) {
+            let amount = 2.0 * libm::acos(joint.limit(pose.rotation).dot(pose.rotation).abs().min(1.0)).to_degrees();
+            worst = worse(worst, (amount > STRAIN).then_some(Shortfall { amount, time, span: tilde.span }));
+        }
+    }
+    worst
+}
+
+pub fn report(job: &Job, slip: Option<Shortfall>, strain: Option<Shortfall>) {
+    if let Some(Shortfall { amount, time, span }) = slip {
+        let share = 100.0 * amount;
+        let message = format!("a foot cannot reach its place on the ground, by {share:.1}% of its leg at {time:.2} s");
+        let hint = "use longer or more supple legs, gentler `ground` or a course without jumps";
+        job.remark(Diagnostic::warning(message).at(span).hint(hint));
+    }
+    if let Some(Shortfall { amount, time, span }) = strain {
+        let message = format!("to keep its foot in place, a leg passes this limit by {amount:.1}° at {time:.2} s");
+        let hint = "give this joint a wider `socket`, or the walk a shorter `stride` and a lower `lift`";
+        job.remark(Diagnostic::warning(message).at(span).hint(hint));
+    }
+}
