@@ -29,6 +29,8 @@ const ROUNDNESS: f64 = 0.000_45;
 pub const RING_SHARE: f64 = 0.15;
 /// A model with many steps gets fewer sides, to stay near this many points.
 const COMFORTABLE_POINTS: usize = 2_000_000;
+/// A motion that needs more even samples than this will have many keys.
+const BUSY: usize = 300;
 /// Poses at which a bending tube is looked at, to place its rings.
 const GLANCES: usize = 24;
 
@@ -125,6 +127,9 @@ impl<'a> Mesher<'a> {
         let (size, fewest) =
             if linkage.period.is_some() { (2.0 * self.size.min(4.0 * length), 5) } else { (self.size, 3) };
         let sides = (std::f64::consts::PI * (radius / (2.0 * ROUNDNESS * size)).sqrt()).ceil() as usize;
+        // A leg has keys for every step of its course, and little shape to lose.
+        let busy = |step: &Segment| self.clip.drives(step.joint).iter().any(|drive| drive.curve.detail() > BUSY);
+        let sides = if bends && steps.len() <= 4 && segments().any(busy) { sides.min(8) } else { sides };
         let object = if radius == 0.0 && matches!(start.object, Object::Tube | Object::Shell) {
             Object::Line
         } else {

@@ -42,7 +42,7 @@ pub fn tune(
                     "choose durations that divide one time, at most {SHORT} times the longest, as 2, 3 and 6 do"
                 ))
         })?;
-        tuner.apply(&group, fit, "to share one limb");
+        tuner.apply(&group, fit, "to move together");
     }
 
     let mut duration = None;
@@ -82,7 +82,7 @@ impl Tuner<'_> {
         let message = format!(
             "{purpose}, the clocks of {} were nudged by up to {:.2}% to {}, which repeat every {}",
             list(&periods),
-            100.0 * fit.error,
+            (100.0 * fit.error).max(0.01),
             list(&nudged),
             seconds(fit.total)
         );
