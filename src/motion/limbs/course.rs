@@ -68,11 +68,15 @@ fn reroute(mut best: Course) -> Result<Course> {
     let mut plans = 0;
     // Long limbs and full poses cost more to plan, and gain less from it.
     let attempts = DETOURS.min(3 + 400 / solver.joints.len()) / if solver.timeline.is_posed() { 3 } else { 1 };
-    for attempt in 0..attempts {
+    for attempt in 0..attempts + attempts / 2 {
         let turns = if attempt == 0 { first.posture.clone() } else { scatter(&solver.links(first), attempt) };
-        if let Some(poses) = detour::plan(&solver, Pose { turns, shift: DVec3::ZERO }, attempt)? {
-            best = best.or(Course::new(poses, solver.clone())?);
-            plans += 1;
+        let start = Pose { turns, shift: DVec3::ZERO };
+        let plan =
+            if attempt % 3 == 2 { detour::spread(&solver, start) } else { detour::plan(&solver, start, attempt) };
+        if let Some(poses) = plan? {
+            let course = Course::new(poses, solver.clone())?;
+            plans += usize::from((0..course.poses.len()).all(|place| course.error(place) <= ASTRAY));
+            best = best.or(course);
         }
         if best.faults == 0.0 || plans == 16 {
             break;
@@ -87,7 +91,7 @@ impl<'a> Course<'a> {
         let mut course = Self { solver, poses, swept: vec![false; steps], faults: 0.0 };
         calm::calm(&mut course)?;
         let misses = (0..=steps).map(|place| course.error(place)).filter(|&miss| miss > MISSED);
-        let weigh = |miss: f64| if miss > ASTRAY { 0.02 + miss } else { miss };
+        let weigh = |miss: f64| if miss > ASTRAY { miss + (2.0 * miss).min(0.02) } else { miss };
         let missed = if course.solver.method().compromises() { 0.0 } else { misses.map(weigh).sum() };
         let jolt = (0..steps).map(|step| calm::jolt(&course, step)).fold(0.0, f64::max);
         course.faults = 1000.0 * missed / (steps + 1) as f64 + jolt;

@@ -3,23 +3,61 @@
 //! A few poses spread over the period start alike, and are drawn to their goals and to each other in turn. Poses are
 //! then put between them and the same is done again, so the limb prepares for what is to come.
 
+use glam::DVec3;
+
+use super::moment::Moment;
 use super::pose::Pose;
 use super::solve::Aim;
-use super::solver::{ASTRAY, Solver};
+use super::solver::Solver;
 use crate::diag::Result;
 
 /// How many steps the first, roughest plan may have. Each gets through some places where the others do not.
 const ROUGHEST: [usize; 4] = [16, 8, 16, 32];
 /// From this many steps on, a plan that misses is given up.
 const FINE: usize = 64;
+/// The share of its length by which a plan may miss. That is still far better than letting go.
+const GRAZE: f64 = 0.02;
+/// The steps of a plan that is spread from one place, and the rounds that this takes.
+const SPREAD_STEPS: usize = 32;
+const SPREAD_ROUNDS: usize = 60;
 
-/// A pose for every moment, grown from `start`. `None` if they do not all meet their goals.
+/// A pose for every moment, grown from `start`. `None` if they do not all come near their goals.
 pub fn plan(solver: &Solver, start: Pose, attempt: usize) -> Result<Option<Vec<Pose>>> {
+    refine(solver, vec![start.clone(), start], ROUGHEST[attempt % ROUGHEST.len()])
+}
+
+/// The same, for goals that start in the middle of their paths and spread out slowly, so that the poses stay alike.
+pub fn spread(solver: &Solver, start: Pose) -> Result<Option<Vec<Pose>>> {
+    let moments = evenly(solver, SPREAD_STEPS);
+    let middle = |end: usize| {
+        moments[1..].iter().map(|moment| moment.goals[end].target.origin).sum::<DVec3>() / SPREAD_STEPS as f64
+    };
+    let middles: Vec<DVec3> = (0..moments[0].goals.len()).map(middle).collect();
+    let mut poses = vec![start; moments.len()];
+    for round in 0..SPREAD_ROUNDS {
+        solver.timeline.limb.site.job.proceed()?;
+        poses = (0..poses.len()).map(|index| drawn_together(solver, &poses, index)).collect();
+        for (&moment, pose) in moments.iter().zip(&mut poses) {
+            let mut moment = moment.clone();
+            for (goal, middle) in moment.goals.iter_mut().zip(&middles) {
+                goal.target.origin = middle.lerp(goal.target.origin, round as f64 / SPREAD_ROUNDS as f64);
+            }
+            solver.solve(&moment, Aim::Nudge, pose);
+        }
+    }
+    refine(solver, poses, SPREAD_STEPS)
+}
+
+/// The moments at the ends of `count` even steps.
+fn evenly<'a>(solver: &Solver<'a>, count: usize) -> Vec<&'a Moment> {
+    (0..=count).map(|index| &solver.timeline.moments[index * solver.timeline.steps() / count]).collect()
+}
+
+/// Fits `poses` to `count` steps, and to twice as many, until there is one for every moment.
+fn refine(solver: &Solver, mut poses: Vec<Pose>, mut count: usize) -> Result<Option<Vec<Pose>>> {
     let (timeline, steps) = (solver.timeline, solver.timeline.steps());
-    let mut poses = vec![start.clone(), start];
-    let mut count = ROUGHEST[attempt % ROUGHEST.len()];
     loop {
-        let moments: Vec<_> = (0..=count).map(|index| &timeline.moments[index * steps / count]).collect();
+        let moments = evenly(solver, count);
         poses = (0..=count).map(|index| along(solver, &poses, index as f64 / count as f64)).collect();
         for _ in 0..(512 / count).clamp(3, 24) {
             timeline.limb.site.job.proceed()?;
@@ -29,7 +67,7 @@ pub fn plan(solver: &Solver, start: Pose, attempt: usize) -> Result<Option<Vec<P
         if count >= FINE {
             for (moment, pose) in moments.iter().zip(&mut poses) {
                 solver.solve(moment, Aim::Track, pose);
-                if solver.error(moment, pose) > ASTRAY {
+                if solver.error(moment, pose) > GRAZE {
                     return Ok(None);
                 }
             }
