@@ -150,6 +150,21 @@ fn a_walker_is_followed_and_steps() {
 }
 
 #[test]
+fn the_hand_tells_the_elbow_of_a_dancer_whose_trunk_twists_under_the_head() {
+    // The hand's Y axis points to the elbow here, and its X axis is a decoy.
+    let dance = |time: f64| {
+        let ([head, hand], elbow) = stroll(time);
+        let twist = DQuat::from_rotation_y((3.0 * time).sin()) * DQuat::from_rotation_z(0.5 * (2.0 * time).cos());
+        let trunk = head * Frame { origin: DVec3::ZERO, rotation: twist } * head.inverse();
+        let turned = Frame { origin: DVec3::ZERO, rotation: DQuat::from_rotation_z(-FRAC_PI_2) };
+        ([head, trunk * hand * turned], trunk * elbow)
+    };
+    let scene = avatar(&[], 6.0, |time| dance(time).0);
+    let miss = times(6.0).map(|time| at(&scene, "elbow_r", time).distance(dance(time).1)).sum::<f64>() / 181.0;
+    assert!(miss < 0.05, "{miss}");
+}
+
+#[test]
 fn the_elbow_bends_as_the_hand_nears_and_the_arm_breaks_where_it_is_told() {
     let hand = |time: f64| dvec3(-0.2, 1.3, 0.2 + 0.5 * time);
     let [elbow, wrist] =

@@ -7,8 +7,9 @@ use super::{Recording, Track, heading, quantile};
 /// The height of the tracked point of a standing head, as a share of the person's.
 const HEAD: f64 = 0.87;
 
-/// The right shoulder from the head, in heights.
-const SHOULDER: DVec3 = DVec3::new(-0.116, -0.083, -0.01);
+/// The neck's pivot in the head's frame, and the right shoulder from there on an upright body, in heights.
+const NAPE: DVec3 = DVec3::new(0.0, -0.065, 0.0);
+const SHOULDER: DVec3 = DVec3::new(-0.116, -0.018, -0.01);
 
 /// The usual upper arm and forearm, and how much people's differ from them, in heights.
 const UPPER: (f64, f64) = (0.18, 0.012);
@@ -44,7 +45,8 @@ impl Figure {
         let upright: Vec<f64> = times.into_iter().filter(|&time| head.place(time).y > 0.88 * level).collect();
         let wrist = |&time: &f64| {
             let unturn = DQuat::from_rotation_y(-heading(head.at(time).affine()));
-            (unturn * (hand.place(time) - head.place(time)) / height - SHOULDER, unturn * hand.turn(time))
+            let from_nape = (hand.place(time) - head.place(time)) / height - head.turn(time) * NAPE;
+            (unturn * from_nape - SHOULDER, unturn * hand.turn(time))
         };
         let wrists: Vec<_> = upright.iter().step_by(upright.len().div_ceil(400).max(1)).map(wrist).collect();
         // An orientation that never changes, in the world or against the body, was made up by whatever wrote the file.
@@ -71,22 +73,21 @@ fn standing(heights: &[f64]) -> f64 {
 }
 
 /// The forearm that best keeps the elbow at one distance from the shoulder, given each place and turn of the wrist
-/// against the shoulder. Short or calm takes tell little, so the usual lengths weigh in too.
+/// against the shoulder. Short or calm takes tell little, so the usual lengths weigh in too. A dancer's shoulder strays
+/// far from its usual place, but a forearm still points roughly at it, so that counts as well.
 fn fit_arm(wrists: &[(DVec3, DQuat)]) -> Option<Arm> {
-    let towards_shoulder = |axis: &DVec3| {
-        -wrists.iter().map(|&(place, turn)| place.normalize_or_zero().dot(turn * *axis)).sum::<f64>()
-            > 0.25 * wrists.len() as f64
-    };
     let mut best: Option<(f64, Arm)> = None;
-    for axis in DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).filter(towards_shoulder) {
-        for lower in candidates(LOWER) {
+    for axis in DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
+        let cosines = wrists.iter().map(|&(place, turn)| -place.normalize_or_zero().dot(turn * axis));
+        let aim = cosines.sum::<f64>() / wrists.len() as f64;
+        for lower in candidates(LOWER).filter(|_| aim > 0.25) {
             let spans: Vec<f64> =
                 wrists.iter().map(|&(place, turn)| (place + turn * axis * lower.0).length()).collect();
             for upper in candidates(UPPER) {
                 let miss = spans.iter().map(|span| (span - upper.0).abs().min(0.05)).sum::<f64>() / spans.len() as f64;
-                let cost = 300.0 * miss + upper.1 + lower.1 + if axis == DVec3::X { 0.0 } else { 1.0 };
+                let cost = 300.0 * miss - 20.0 * aim + upper.1 + lower.1 + if axis == DVec3::X { 0.0 } else { 1.0 };
                 if best.is_none_or(|best| cost < best.0) {
-                    let trust = ((0.036 - miss) / 0.012).clamp(0.0, 1.0);
+                    let trust = f64::max((0.036 - miss) / 0.012, (aim - 0.6) / 0.15).clamp(0.0, 1.0);
                     best = Some((cost, Arm { upper: upper.0, lower: lower.0, axis, trust }));
                 }
             }
