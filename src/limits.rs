@@ -94,10 +94,11 @@ impl Limits {
     }
 
     /// Refuses work that has used `amount` with this `share` of it done. Once a tenth of the limit is gone, work that
-    /// is on course for twice the limit is refused too, so that the user does not wait for the inevitable.
+    /// is on course for twice the limit is refused too, so that the user does not wait for the inevitable. That margin
+    /// narrows as more of the limit is gone.
     pub fn foresee(&self, limit: Limit, amount: f64, share: f64, advice: &str) -> Result<(), Diagnostic> {
         let most = self.get(limit) as f64;
-        if amount > most || (amount > most / 10.0 && amount > 2.0 * most * share) {
+        if amount > most || (amount > most / 10.0 && amount > (1.0 + most / (10.0 * amount)) * most * share) {
             let refusal = self.refusal(limit, amount / share.clamp(1e-6, 1.0), advice);
             return Err(Diagnostic { message: format!("about {}", refusal.message), ..refusal });
         }

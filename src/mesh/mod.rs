@@ -85,7 +85,14 @@ impl<'a> Mesher<'a> {
             let step = &self.rig.segments[first];
             step.width > 0.0 || matches!(step.object, Object::Tube | Object::Shell | Object::Line)
         };
-        self.runs.firsts.iter().copied().filter(shows).map(Item::Run).chain(self.rig.polygons.iter().map(Item::Polygon)).collect()
+        self.runs
+            .firsts
+            .iter()
+            .copied()
+            .filter(shows)
+            .map(Item::Run)
+            .chain(self.rig.polygons.iter().map(Item::Polygon))
+            .collect()
     }
 
     /// The steps of the run that starts with `first`.
@@ -214,7 +221,8 @@ impl Piece<'_> {
                 let poses: Vec<_> =
                     (0..glances).map(|glance| self.linkage.pose((glance as f64 * 0.618_034).fract())).collect();
                 let rings = rings::rings(steps, &poses, *sides > 4 && *object == Object::Tube);
-                let rings = if thinned { rings::thin_rings(rings, steps, &poses, RING_SHARE * self.grain()) } else { rings };
+                let rings =
+                    if thinned { rings::thin_rings(rings, steps, &poses, RING_SHARE * self.grain()) } else { rings };
                 tube::surface(&rings, steps, *object, *sides)
             }
             Shape::Steps { steps, object, sides } => {

@@ -14,7 +14,7 @@ use crate::bake::{BakedBone, Keys, Weight, bake_bones, bake_vertices};
 use crate::diag::Result;
 use crate::job::Job;
 use crate::limits::Limit;
-use crate::mesh::{Merger, Mesh, Mesher, Piece, RING_SHARE};
+use crate::mesh::{Item, Merger, Mesh, Mesher, Piece, RING_SHARE};
 use crate::rig::JointId;
 
 /// The share of a bending shape's tolerance that is left to the nodes above it.
@@ -25,6 +25,8 @@ const DIGIT_SHARE: f64 = 0.12;
 /// Items that are meshed, and joints that are baked, between two looks at the limits.
 const BATCH: usize = 1024;
 const BAKED_JOINTS: usize = 2048;
+/// One item in this many is meshed beforehand. It is a prime, so that it does not keep step with a grammar's patterns.
+const SAMPLE: usize = 251;
 
 /// What hangs on one anchor.
 #[derive(Default)]
@@ -62,6 +64,7 @@ pub fn add_shapes(
     job: &Job,
 ) -> Result<BTreeMap<JointId, Load>> {
     let (items, mut points) = (mesher.items(), 0);
+    job.limits.foresee(Limit::Vertices, likely_points(mesher, &items), 1.0, "use fewer iterations")?;
     let mut mergers: BTreeMap<JointId, Merger> = BTreeMap::new();
     let mut loads: BTreeMap<JointId, Load> = BTreeMap::new();
     let (mut pieces, mut known) = (Vec::new(), FxHashMap::default());
@@ -134,6 +137,17 @@ pub fn add_shapes(
         }
     }
     Ok(loads)
+}
+
+/// A low estimate of the points of all that is still, so that a huge model is refused before it is meshed.
+fn likely_points<'a>(mesher: &Mesher<'a>, items: &[Item<'a>]) -> f64 {
+    if items.len() < 1000 * SAMPLE {
+        return 0.0;
+    }
+    let still = items.par_iter().step_by(SAMPLE).map(|&item| mesher.piece(item));
+    // One rare, large item must not stand for many.
+    let points = still.filter(|piece| piece.linkage.period.is_none()).map(|piece| piece.still().points.len().min(500));
+    0.97 * (SAMPLE * points.sum::<usize>()) as f64
 }
 
 fn bake(piece: &Piece, form: Form, job: &Job) -> Result<(Mesh, u8, Baked)> {
