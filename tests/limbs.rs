@@ -235,14 +235,21 @@ proptest! {
 }
 
 #[test]
-fn a_limb_that_is_cornered_by_its_hinges_never_flips_and_says_if_it_lets_go() {
+fn a_limb_that_is_cornered_by_its_hinges_finds_a_way_round_without_flipping() {
     for solver in ["auto", "gradient"] {
         let limb = chain(&format!("solver={solver}, axes=cycle, limit=60"), 8);
         let text = format!("axiom: {} {limb}", moving("cos(a), 2.5, -sin(a)"));
         let scene = scene(&text);
         assert!(quickest(&scene, 8, degrees) < 30.0, "{solver}: {}", quickest(&scene, 8, degrees));
-        assert!(miss(&scene) < 0.005 || messages(&text, Form::default()).0.contains("lets go"), "{solver}");
+        assert!(miss(&scene) < 0.005, "{solver}: {}", miss(&scene));
     }
+}
+
+#[test]
+fn a_limb_that_cannot_wind_after_its_goal_says_that_it_lets_go() {
+    let limb = "~(reach, goal) ~(hinge001, -150, 150) F(2) ~(hinge001, -150, 150) F(2)";
+    let (said, _) = messages(&format!("axiom: {} {limb}", moving("2.8*sin(a), 2.8*cos(a), 0")), Form::default());
+    assert!(said.contains("lets go"), "{said}");
 }
 
 #[test]
