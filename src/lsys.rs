@@ -57,12 +57,12 @@ pub fn history(
 }
 
 /// Reads one tilde with no variables, such as `~(wave100, 20, 2)`, that stands at `span` in a file of another kind.
-pub fn command(text: &str, span: Span, seed: u64, job: &Job) -> Result<Command> {
+pub fn command(text: &str, span: Span, job: &Job) -> Result<Command> {
     let grammar = grammar::read_tilde(text, span, job)?;
     if let [site] = grammar.sites.as_slice()
         && let Some(Detail::Tilde(tilde)) = site.detail.as_deref()
     {
-        return Ok(turtle::command(tilde, derive::Module { site, values: &[], key: seed }, &grammar, job)?);
+        return Ok(turtle::command(tilde, derive::Module { site, values: &[], key: 0 }, &grammar, job)?);
     }
     Err(Diagnostic::error("expected a tilde with a verb").at(span).hint("write it as in `~(swing, 20, 2)`").into())
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Mul;
 
-use glam::{DAffine3, DQuat, DVec3};
+use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 /// A place and an orientation. For the turtle, local X is its right, Y its heading and Z its up.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -172,4 +172,17 @@ impl Bounds {
 /// A length rounded down by at most 5%, so that lengths which differ by rounding alone come out equal.
 pub fn coarsen(length: f64) -> f64 {
     libm::exp2((libm::log2(length) * 16.0 - 0.123).floor() / 16.0)
+}
+
+/// The orientation of a frame that may be scaled and sheared. The heading is kept exactly.
+pub(crate) fn orientation(frame: DAffine3) -> DQuat {
+    let heading = frame.matrix3.y_axis.normalize_or(DVec3::Y);
+    let up = frame.matrix3.x_axis.cross(heading).normalize_or(heading.any_orthonormal_vector());
+    DQuat::from_mat3(&DMat3::from_cols(heading.cross(up), heading, up))
+}
+
+/// Eases from 0 to 1 as `share` does, with no speed at either end, and stays there beyond them.
+pub(crate) fn ease(share: f64) -> f64 {
+    let share = share.clamp(0.0, 1.0);
+    share * share * (3.0 - 2.0 * share)
 }

@@ -9,7 +9,7 @@ mod vertices;
 pub use bones::{BakedBone, Weight, bake_bones};
 pub use channels::{Budget, Channels, bake_over, bake_transforms};
 pub use sample::{Keys, Subject};
-pub use vertices::bake_vertices;
+pub use vertices::{bake_vertices, points_stray};
 
 /// The place of a link's parent in a long chain that must not nest deeply, counting from 1 with the base at 0.
 ///

@@ -22,15 +22,20 @@ pub fn bake_vertices(skin: &Skin, linkage: &Linkage, tolerance: f64, job: &Job) 
         }
         points
     };
-    let stray = |from: &Vec<Vec3>, to: &Vec<Vec3>, share: f64, truth: &Vec<Vec3>| {
-        let squares =
-            from.iter().zip(to).zip(truth).map(|((a, b), truth)| a.lerp(*b, share as f32).distance_squared(*truth));
-        f64::from(squares.fold(0.0, |most, square| if square > most { square } else { most })).sqrt() / tolerance
-    };
+    let stray = points_stray(tolerance);
     let subject = Subject { period: linkage.period.unwrap_or(1.0), pose, stray, cost: count + linkage.size() / 4 };
     let samples = subject.sample(linkage.knots(), job)?;
     let kept = samples.choose(stray);
     let advice = "use `skin: rigid`, `--bones`, or durations with a shorter common multiple";
     job.limits.check(Limit::Keys, (kept.len() * skin.mesh.points.len()) as f64, advice)?;
     Ok(samples.pick(&kept, |sample| skin.posed(&linkage.pose(samples.cycles[sample]))))
+}
+
+/// How far the playback of keyed points is from the truth, in tolerances.
+pub fn points_stray(tolerance: f64) -> impl Fn(&Vec<Vec3>, &Vec<Vec3>, f64, &Vec<Vec3>) -> f64 + Copy {
+    move |from, to, share, truth| {
+        let squares =
+            from.iter().zip(to).zip(truth).map(|((a, b), truth)| a.lerp(*b, share as f32).distance_squared(*truth));
+        f64::from(squares.fold(0.0, |most, square| if square > most { square } else { most })).sqrt() / tolerance
+    }
 }

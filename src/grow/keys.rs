@@ -4,7 +4,7 @@ use glam::{DAffine3, Vec3};
 
 use super::skeleton::{GROWING, Links, Perch, Skeleton, key};
 use super::sprout::Sprout;
-use crate::bake::{Keys, Subject};
+use crate::bake::{Keys, Subject, points_stray};
 use crate::diag::Result;
 use crate::job::Job;
 use crate::mesh::{Face, Mesh, Seat};
@@ -17,14 +17,6 @@ pub struct Keyed {
     pub keys: Keys<Vec<Vec3>>,
     /// How far it may stray.
     pub tolerance: f64,
-}
-
-/// How far playback is from the truth, in tolerances.
-fn stray(tolerance: f64) -> impl Fn(&Vec<Vec3>, &Vec<Vec3>, f64, &Vec<Vec3>) -> f64 + Copy {
-    move |from, to, share, truth| {
-        let misses = from.iter().zip(to).zip(truth).map(|((a, b), truth)| a.lerp(*b, share as f32) - *truth);
-        f64::from(misses.map(Vec3::length_squared).fold(0.0, f32::max)).sqrt() / tolerance
-    }
 }
 
 /// A sprout on its joints.
@@ -83,7 +75,8 @@ impl Puppet<'_> {
         cycles.dedup();
         let mut values: Vec<_> = cycles.iter().map(|&cycle| self.points(cycle, false)).collect();
         let last = &values[values.len() - 1];
-        let settled = values.iter().rposition(|points| stray(0.01 * self.tolerance)(last, last, 0.0, points) > 1.0);
+        let settled =
+            values.iter().rposition(|points| points_stray(0.01 * self.tolerance)(last, last, 0.0, points) > 1.0);
         let count = settled.map_or(1, |changing| changing + 2);
         cycles.truncate(count);
         values.drain(count - 1..values.len() - 1);
@@ -97,7 +90,7 @@ impl Puppet<'_> {
         let subject = Subject {
             period: (to - from) * self.skeleton.timeline.period,
             pose: |share: f64| self.points(cycle(share), true),
-            stray: stray(self.tolerance),
+            stray: points_stray(self.tolerance),
             cost: 3 * self.sprout.riders.len() + self.links.size() / 4,
         };
         let knots = self.skeleton.knots(&self.links).filter(|knot| (from..to).contains(knot));
@@ -130,7 +123,7 @@ impl Keyed {
 
     /// Drops the keys that their neighbours stand in for.
     pub fn thin(&mut self, tolerance: f64) {
-        let kept = self.keys.choose(stray(tolerance));
+        let kept = self.keys.choose(points_stray(tolerance));
         let Keys { cycles, values, .. } = &mut self.keys;
         (*cycles, *values) = kept.into_iter().map(|index| (cycles[index], std::mem::take(&mut values[index]))).unzip();
     }

@@ -132,12 +132,7 @@ impl<'a> Skeleton<'a> {
 
     /// Links `joints` to `base`.
     pub fn links(&self, base: JointId, joints: impl Iterator<Item = JointId>) -> Links {
-        let (mut seen, mut found) = (FxHashSet::default(), Vec::new());
-        for joint in joints {
-            found.extend(self.rig.ancestry(joint).take_while(|&joint| joint != base && seen.insert(joint)));
-        }
-        found.sort_unstable();
-        Links { base, joints: found }
+        Links { base, joints: self.rig.joints_up_to(base, joints) }
     }
 
     /// For each slot, what takes a point that rides on it from rest space at `cycle` into the base's frame, or into

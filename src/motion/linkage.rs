@@ -3,7 +3,6 @@
 use std::hash::Hasher;
 
 use glam::{DAffine3, DVec3};
-use rustc_hash::FxHashMap;
 
 use super::clip::Clip;
 use super::clocks::{common_period, distinct};
@@ -31,17 +30,11 @@ struct Link {
 impl<'a> Linkage<'a> {
     /// Links `joints` to `base`. Poses are given in `frame`, a frame in rest space that rides on the base.
     pub fn new(rig: &Rig, clip: &'a Clip, base: JointId, frame: Frame, joints: impl Iterator<Item = JointId>) -> Self {
-        let mut slots = FxHashMap::from_iter([(base, 0)]);
-        let mut found = Vec::new();
-        for joint in joints {
-            found.extend(rig.ancestry(joint).take_while(|&joint| joint != base && slots.insert(joint, 0).is_none()));
-        }
-        found.sort_unstable();
-        slots.extend(found.iter().copied().zip(1..));
+        let found = rig.joints_up_to(base, joints);
         let inward = frame.inverse();
         let link = |&joint: &JointId| Link {
             joint,
-            parent: slots[&rig.joints[joint].parent],
+            parent: found.binary_search(&rig.joints[joint].parent).map_or(0, |index| index + 1),
             rest: inward * rig.joints[joint].rest,
         };
         let period = common_period(&distinct(found.iter().flat_map(|&joint| clip.periods(joint))), usize::MAX);

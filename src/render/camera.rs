@@ -53,8 +53,7 @@ impl<'a> Mount<'a> {
     /// Some points, at several moments and in the viewpoint's frame, of the nodes that it keeps in sight. That leaves
     /// out the ground under a camera that follows.
     fn framed(&self, scene: &Scene) -> Vec<DVec3> {
-        let shapes = || scene.nodes.iter().flat_map(|node| &node.shapes).map(|&shape| &scene.shapes[shape]);
-        let stride = 1 + shapes().map(|shape| shape.mesh.points.len()).sum::<usize>() / 20_000;
+        let stride = 1 + scene.shown_points() / 20_000;
         let mut seen = vec![Vec::new(); scene.nodes.len()];
         for share in steps(if scene.clocks.is_empty() { 1 } else { 7 }) {
             let time = self.shot.time(scene, share);

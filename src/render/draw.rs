@@ -43,9 +43,7 @@ pub fn draw(scene: &Scene, shot: &Shot, mount: &Mount, share: f64, job: &Job) ->
 
 /// How many pictures of `scene` with so many pixels can be drawn at once in about a gigabyte.
 pub fn abreast(scene: &Scene, pixels: usize) -> usize {
-    let shown = scene.nodes.iter().flat_map(|node| &node.shapes);
-    let points: usize = shown.map(|&shape| scene.shapes[shape].mesh.points.len()).sum();
-    ((1 << 24) / (1 + pixels + points)).max(1)
+    ((1 << 24) / (1 + pixels + scene.shown_points())).max(1)
 }
 
 /// A mesh's point in the camera's frame.

@@ -11,6 +11,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
+use rustc_hash::FxHashSet;
 
 pub use builder::{Builder, Footprint, Stroke};
 pub use paint::{Color, Material, Object};
@@ -170,6 +171,29 @@ impl Rig {
     pub fn ancestry(&self, joint: JointId) -> impl Iterator<Item = JointId> + '_ {
         std::iter::successors(Some(joint), |&joint| Some(self.joints[joint].parent))
             .take_while(|&joint| joint != JointId::WORLD)
+    }
+
+    /// The tilde whose hub a joint is.
+    pub fn tilde_at(&self, joint: JointId) -> Option<TildeId> {
+        match self.joints[joint].role {
+            Role::Hub(tilde) => Some(tilde),
+            _ => None,
+        }
+    }
+
+    /// The tildes whose hubs carry `joint`, from the nearest outwards.
+    pub fn tildes_above(&self, joint: JointId) -> impl Iterator<Item = TildeId> + '_ {
+        self.ancestry(joint).filter_map(|joint| self.tilde_at(joint))
+    }
+
+    /// `joints` and all that lie between them and `base`, each once and parents first.
+    pub fn joints_up_to(&self, base: JointId, joints: impl Iterator<Item = JointId>) -> Vec<JointId> {
+        let (mut seen, mut found) = (FxHashSet::default(), Vec::new());
+        for joint in joints {
+            found.extend(self.ancestry(joint).take_while(|&joint| joint != base && seen.insert(joint)));
+        }
+        found.sort_unstable();
+        found
     }
 
     /// The deepest joint that carries both `a` and `b`.

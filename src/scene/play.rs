@@ -65,6 +65,11 @@ impl Scene {
         Some(self.frame(NodeId::new(node), time))
     }
 
+    /// The points of all shapes, counted once for each place where they stand.
+    pub(crate) fn shown_points(&self) -> usize {
+        self.nodes.iter().flat_map(|node| &node.shapes).map(|&shape| self.shapes[shape].mesh.points.len()).sum()
+    }
+
     /// The clock that a placement moves by, if it moves.
     pub fn clock_of(&self, placement: &Placement) -> Option<ClockId> {
         let vector = placement.translation.or(placement.scale).map(|track| self.vectors[track].clock);

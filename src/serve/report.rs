@@ -61,9 +61,7 @@ fn world(studio: &Studio, model: &Model, any_size: bool, job: &Job) -> Result<Va
 
 /// X_ITE parses and draws on the page's only thread, so a large world waits until it is asked for.
 fn may_stall(scene: &Scene, bytes: usize) -> bool {
-    let shapes = scene.nodes.iter().flat_map(|node| &node.shapes);
-    let points: usize = shapes.map(|&shape| scene.shapes[shape].mesh.points.len()).sum();
-    bytes > 12_000_000 || scene.nodes.len() > 10_000 || points > 2_000_000
+    bytes > 12_000_000 || scene.nodes.len() > 10_000 || scene.shown_points() > 2_000_000
 }
 
 fn problem(diagnostic: &Diagnostic, recipe: &Recipe, job: &Job) -> Value {

@@ -8,13 +8,14 @@ use std::{fs, io};
 
 use super::http::{Answer, Reply, refusal};
 use super::{folder, page};
+use crate::export::X_ITE_VERSION;
 
 /// Where the packages are when there is no cache.
 const PUBLIC: &str = "https://cdn.jsdelivr.net/npm";
 
 /// Every package that the page loads: its name, its version and its module.
 const PACKAGES: [(&str, &str, &str); 14] = [
-    ("x_ite", "15.0.1", "dist/x_ite.min.mjs"),
+    ("x_ite", X_ITE_VERSION, "dist/x_ite.min.mjs"),
     ("@codemirror/autocomplete", "6.20.4", "dist/index.js"),
     ("@codemirror/commands", "6.11.2", "dist/index.js"),
     ("@codemirror/language", "6.13.1", "dist/index.js"),

@@ -106,6 +106,5 @@ fn sine(degrees: f64) -> f64 {
 }
 
 fn smoothstep(low: f64, high: f64, x: f64) -> f64 {
-    let share = if low == high { f64::from(x >= high) } else { ((x - low) / (high - low)).clamp(0.0, 1.0) };
-    share * share * (3.0 - 2.0 * share)
+    crate::space::ease(if low == high { f64::from(x >= high) } else { (x - low) / (high - low) })
 }

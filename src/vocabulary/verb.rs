@@ -18,8 +18,6 @@ pub enum Kind {
 impl Kind {
     /// Any finite number.
     pub const ANY: Self = Self::between(f64::MIN, f64::MAX);
-    /// Zero or more.
-    pub const POSITIVE: Self = Self::between(0.0, f64::MAX);
     /// From 0 to 1. Switches are shares too: 0 is off.
     pub const SHARE: Self = Self::between(0.0, 1.0);
 

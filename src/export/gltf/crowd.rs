@@ -11,6 +11,7 @@ use crate::diag::Result;
 use crate::job::Job;
 use crate::scene::{Bend, Mesh, Scene, Shape, Skeleton, Track};
 use crate::space::Bounds;
+use crate::thin::thin;
 
 /// A scene is a crowd if it would need more joints than this.
 const MOST_JOINTS: usize = 4_000;
@@ -84,11 +85,6 @@ fn reduce(moments: &[f64], poses: &[Vec<Vec3>], tolerance: f32) -> Option<Vec<us
             blend.zip(&poses[between]).all(|(blended, exact)| blended.distance(*exact) <= tolerance)
         })
     };
-    let (mut kept, mut from) = (vec![0], 0);
-    while from + 1 < poses.len() {
-        let further: Vec<_> = (from + 2..poses.len()).collect();
-        from += 1 + further.partition_point(|&to| spans(from, to));
-        kept.push(from);
-    }
+    let kept = thin(poses.len(), spans);
     (kept.len() <= MOST_TARGETS).then_some(kept)
 }

@@ -45,7 +45,7 @@ impl<'a> Lexer<'a> {
             let (payload, length) = match symbol {
                 '~' if is_verb(rest.text) => {
                     let tilde = rest.split_at(closing(rest)?).0;
-                    let command = lsys::command(tilde.text, tilde.span(), 0, self.job)?;
+                    let command = lsys::command(tilde.text, tilde.span(), self.job)?;
                     (Payload::Tilde(Box::new(command)), tilde.text.len())
                 }
                 '@' => match self.mark(rest) {

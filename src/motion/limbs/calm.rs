@@ -8,6 +8,7 @@ use super::pose::Pose;
 use super::solve::Aim;
 use super::solver::{ASTRAY, MISSED};
 use crate::diag::Result;
+use crate::space::ease;
 
 /// A goal that changes by more than this in one step has jumped, and the limb jumps with it.
 const JUMP: f64 = 0.2;
@@ -18,11 +19,6 @@ const SPREAD: usize = 14;
 const PASSES: usize = 60;
 /// How fast a limb swings round when it must let go of its goal, in radians a second.
 const SWEEP: f64 = 8.0;
-
-/// From 0 to 1, with no speed at either end.
-pub fn ease(share: f64) -> f64 {
-    share * share * (3.0 - 2.0 * share)
-}
 
 fn change(course: &Course, step: usize) -> f64 {
     course.solver.timeline.change(&course.moments()[step], &course.moments()[step + 1])

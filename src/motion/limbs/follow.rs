@@ -1,12 +1,12 @@
 //! `follow`: a hub that sits on a mark.
 
-use glam::{DMat3, DQuat, DVec3};
+use glam::{DQuat, DVec3};
 
 use super::keys::subdivide;
 use crate::diag::Result;
 use crate::motion::{Drive, Outcome, Plan, Site, Stage};
 use crate::rig::{MarkId, Segment};
-use crate::space::{Bounds, Transform};
+use crate::space::{Bounds, Transform, orientation};
 
 /// How far a straight line between samples may be from the mark: a share of the motion's extent, or radians.
 const SAG: f64 = 2e-4;
@@ -27,7 +27,7 @@ pub fn run(site: &Site, stage: &Stage) -> Result<Outcome> {
     let at = |cycle: f64| {
         let seen = stage.clip.mark(rig, rig.joints[hub].parent, mark, cycle * stage.period.unwrap_or(0.0));
         let seen = stage.clip.rest(hub).inverse().affine() * seen;
-        let rotation = if turns { orientation(seen.matrix3) } else { DQuat::IDENTITY };
+        let rotation = if turns { orientation(seen).normalize() } else { DQuat::IDENTITY };
         (cycle, Transform { translation: seen.translation, rotation, scale: DVec3::ONE })
     };
     let steps = if stage.period.is_some() { stage.detail.max(64) } else { 1 };
@@ -52,11 +52,4 @@ pub fn run(site: &Site, stage: &Stage) -> Result<Outcome> {
 /// About how far these steps spread.
 fn size(steps: &[Segment]) -> f64 {
     Bounds::of(steps.iter().step_by(1 + steps.len() / 64).flat_map(|step| [step.start, step.end])).diagonal()
-}
-
-/// The orientation of axes that may be scaled and sheared. The heading is kept exactly.
-pub fn orientation(axes: DMat3) -> DQuat {
-    let heading = axes.y_axis.normalize_or(DVec3::Y);
-    let up = axes.x_axis.cross(heading).normalize_or(heading.any_orthonormal_vector());
-    DQuat::from_mat3(&DMat3::from_cols(heading.cross(up), heading, up)).normalize()
 }

@@ -5,13 +5,13 @@ use glam::DVec3;
 use crate::diag::{Diagnostic, Result};
 use crate::ik::Joint;
 use crate::motion::{Plan, Site};
-use crate::rig::{JointId, Rig, Role, Tilde};
+use crate::rig::{JointId, Rig, Tilde};
 
 /// The `hinge` or `socket` just before this bone.
 pub fn declaration(rig: &Rig, bone: JointId) -> Option<&Tilde> {
     let mut hubs = rig.ancestry(bone).skip(1).take_while(|&joint| rig.bone(joint).is_none());
     hubs.find_map(|hub| {
-        let Role::Hub(id) = rig.joints[hub].role else { return None };
+        let id = rig.tilde_at(hub)?;
         let (tilde, next) = (&rig.tildes[id], rig.chain(id).first().is_none_or(|&next| next == bone));
         (next && matches!(tilde.verb.name, "hinge" | "socket")).then_some(tilde)
     })

@@ -8,7 +8,7 @@ use super::joints::Articulation;
 use super::method::{Method, uses};
 use crate::diag::{Diagnostic, Result};
 use crate::motion::{Plan, Site};
-use crate::rig::{JointId, MarkId, Rig, Role, Tilde, TildeId};
+use crate::rig::{JointId, MarkId, Rig, Tilde, TildeId};
 use crate::space::Frame;
 
 /// About how many seconds one stir of `wobble` takes, unless the tilde says.
@@ -42,14 +42,9 @@ pub struct End<'a> {
     pub pole: Option<MarkId>,
 }
 
-/// The tildes whose hubs carry `joint`, from the nearest outwards.
-fn tildes_above(rig: &Rig, joint: JointId) -> impl Iterator<Item = TildeId> + '_ {
-    rig.ancestry(joint).filter_map(|joint| if let Role::Hub(id) = rig.joints[joint].role { Some(id) } else { None })
-}
-
 /// The `rig` that solves a tilde.
 fn owner(rig: &Rig, id: TildeId) -> Option<TildeId> {
-    tildes_above(rig, rig.tildes[id].hub).find(|&above| rig.tildes[above].verb.name == "rig")
+    rig.tildes_above(rig.tildes[id].hub).find(|&above| rig.tildes[above].verb.name == "rig")
 }
 
 impl<'a> Limb<'a> {
@@ -86,7 +81,7 @@ impl<'a> Limb<'a> {
         let joints: Vec<_> = bones.iter().enumerate().map(articulate).collect();
         let waves =
             |id: TildeId| rig.tildes[id].verb.name == "wave" && bones.iter().any(|bone| rig.chain(id).contains(bone));
-        let waved = bones.len() == 2 && tildes_above(rig, bones[1]).any(waves);
+        let waved = bones.len() == 2 && rig.tildes_above(bones[1]).any(waves);
         Ok(Self {
             site: *site,
             method: Method::choose(tilde, &joints, waved)?,
@@ -170,7 +165,7 @@ impl<'a> Limb<'a> {
     fn stir(&self, watches: &[JointId]) -> f64 {
         let rig = self.site.rig;
         let period = |&joint: &JointId| {
-            let Role::Hub(id) = rig.joints[joint].role else { return None };
+            let id = rig.tilde_at(joint)?;
             let (tilde, duration) = (&rig.tildes[id], rig.tildes[id].try_number("duration")?);
             Some(if tilde.verb.name == "spin" { duration * 360.0 / tilde.number("value").abs() } else { duration })
         };

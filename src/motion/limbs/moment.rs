@@ -4,7 +4,6 @@ use std::f64::consts::TAU;
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
-use super::follow::orientation;
 use super::joints::Roll;
 use super::limb::{End, Limb};
 use super::method::Method;
@@ -13,7 +12,7 @@ use crate::ik::body::Goal;
 use crate::ik::{Chain, Joint, Link};
 use crate::motion::{Drive, Stage};
 use crate::rig::{JointId, Role};
-use crate::space::{Frame, Transform};
+use crate::space::{Frame, Transform, orientation};
 
 /// The fewest even steps in a period, and in each cycle of the quickest clock.
 const STEPS: usize = 128;
@@ -190,7 +189,7 @@ impl<'a> Timeline<'a> {
                 clip.relative(base, JointId::WORLD, time) * rig.ancestry(end.carrier).fold(end.tip.affine(), at_rest)
             }
         };
-        Frame { origin: seen.translation, rotation: orientation(seen.matrix3) }
+        Frame { origin: seen.translation, rotation: orientation(seen).normalize() }
     }
 
     /// The place that closes in on an end's goal at a speed in proportion to the gap, once that has settled into a loop.

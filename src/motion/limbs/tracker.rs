@@ -7,13 +7,13 @@ use std::f64::consts::PI;
 
 use glam::DVec3;
 
-use super::calm::ease;
 use super::method::Method;
 use super::moment::{Moment, apart};
 use super::pose::Pose;
 use super::solve::Aim;
 use super::solver::{MISSED, Solver};
 use crate::diag::Result;
+use crate::space::ease;
 
 /// The share of the way to its posture that a limb is drawn at each step.
 const PULL: f64 = 0.06;

@@ -2,13 +2,13 @@
 
 use glam::{DQuat, DVec2, DVec3, Vec3Swizzles};
 
-use super::ease;
 use super::ground::standing;
 use super::hip::Hip;
 use super::limb::Limb;
 use super::party::Party;
 use super::timeline::Run;
 use crate::diag::Result;
+use crate::space::ease;
 
 /// The share of a swing, at each end, in which the foot only rises or falls. It never scuffs the ground.
 const UPRIGHT: f64 = 0.08;

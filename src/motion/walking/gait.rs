@@ -2,9 +2,9 @@
 
 use glam::{DVec2, Vec3Swizzles};
 
-use super::ease;
 use super::limb::Limb;
 use crate::rig::Tilde;
+use crate::space::ease;
 
 /// The speeds, in leg lengths per second, between which a slow gait gives way to a fast one.
 const CHANGE: [f64; 2] = [1.0, 1.5];

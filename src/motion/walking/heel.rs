@@ -2,8 +2,8 @@
 
 use glam::{DQuat, DVec2, DVec3, Vec3Swizzles};
 
-use super::ease;
 use super::feet::Foot;
+use crate::space::ease;
 
 /// Radians by which a heel rises at most.
 const HIGHEST: f64 = 1.0;

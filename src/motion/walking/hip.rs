@@ -1,8 +1,9 @@
 //! What a leg needs to know of the body that it hangs on.
 
-use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3, Vec3Swizzles};
+use glam::{DAffine3, DQuat, DVec2, DVec3, Vec3Swizzles};
 
 use super::limb::Limb;
+use crate::space::orientation;
 
 /// Where a leg hangs at one moment.
 #[derive(Clone, Copy)]
@@ -25,7 +26,7 @@ pub struct Hip {
 impl Hip {
     /// `tilt` is the lean that a walk gives the body for the slope of the ground.
     pub fn new(leg: &Limb, carry: DAffine3, tilt: DQuat) -> Self {
-        let (turn, point, up) = (rotation(carry), carry.transform_point3(leg.hip), tilt * DVec3::Y);
+        let (turn, point, up) = (orientation(carry), carry.transform_point3(leg.hip), tilt * DVec3::Y);
         let upright = tilt.conjugate() * turn;
         let yaw = 2.0 * libm::atan2(upright.y, upright.w);
         let drawn = turn.conjugate() * carry.transform_vector3(leg.foot - leg.hip);
@@ -33,11 +34,4 @@ impl Hip {
         let (under, scale) = ((point + up * drawn.y).xz(), drawn.length() / leg.foot.distance(leg.hip));
         Self { carry, point, up, under, home, yaw, scale }
     }
-}
-
-/// The turn in a frame that may be stretched.
-pub fn rotation(frame: DAffine3) -> DQuat {
-    let y = frame.matrix3.y_axis.normalize_or(DVec3::Y);
-    let z = frame.matrix3.x_axis.cross(y).normalize_or(y.any_orthonormal_vector());
-    DQuat::from_mat3(&DMat3::from_cols(y.cross(z), y, z))
 }

@@ -5,14 +5,13 @@ use glam::{DQuat, DVec2, DVec3, Vec3Swizzles};
 use super::feet::Foot;
 use super::fold::{Fold, Play};
 use super::heel::Heel;
-use super::hip::{Hip, rotation};
-use super::party::tilde_at;
+use super::hip::Hip;
 use super::timeline::Run;
 use crate::diag::{Diagnostic, Result, Span};
 use crate::motion::Clip;
 use crate::motion::limbs::{declaration, declared_joint};
 use crate::rig::{JointId, MarkId, Rig, Tilde};
-use crate::space::{Frame, Transform};
+use crate::space::{Frame, Transform, orientation};
 
 /// The share of its length to which a leg stretches. Two equal steps are then 23° short of straight.
 const REACH: f64 = 0.98;
@@ -53,7 +52,7 @@ impl Limb {
     /// The leg of `tilde`. Options that it leaves out are those of its `leader`.
     pub fn new(rig: &Rig, tilde: &Tilde, leader: &Tilde) -> Result<Self> {
         let option = |name: &str| tilde.try_number(name).or_else(|| leader.try_number(name));
-        let id = tilde_at(rig, tilde.hub).expect("a hub belongs to its tilde");
+        let id = rig.tilde_at(tilde.hub).expect("a hub belongs to its tilde");
         let bones = rig.chain(id).to_vec();
         let refuse = |message: &str, hint: &str| Err(Diagnostic::error(message).at(tilde.span).hint(hint).into());
         let Some((Frame { origin: foot, .. }, last)) = rig.tip(id).filter(|_| bones.len() >= 2) else {
@@ -95,8 +94,7 @@ impl Limb {
             (0.6 * (furthest - fold.shortest())).clamp(0.045 * length, 0.11 * length)
         };
 
-        let passive =
-            |joint: JointId| tilde_at(rig, joint).is_none_or(|id| PASSIVE.contains(&rig.tildes[id].verb.name));
+        let passive = |joint: JointId| rig.tilde_at(joint).is_none_or(|id| PASSIVE.contains(&rig.tildes[id].verb.name));
         let rides =
             |&joint: &JointId| tilde.mark("end").is_some() && rig.joints[joint].parent == last && passive(joint);
         let riders: Vec<JointId> = rig.joints_below(id).filter(rides).collect();
@@ -147,7 +145,7 @@ impl Limb {
             let depth = self.fold.depth(self.yielding(goal.length()));
             let chord = self.fold.chord(depth);
             misses.push(hip.carry.transform_vector3(goal.normalize_or_zero() * chord.length() - goal));
-            let mut total = rotation(hip.carry);
+            let mut total = orientation(hip.carry);
             let mut turns = [self.aim(chord, goal)].into_iter().chain(self.fold.turns(depth));
             for (track, rest) in tracks.iter_mut().zip(&self.rests[..self.bones.len()]) {
                 let turn = turns.next().unwrap_or_else(|| (total.conjugate() * heel).normalize());

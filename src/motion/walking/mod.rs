@@ -132,12 +132,6 @@ fn perform(
     Ok(poses)
 }
 
-/// Eases from 0 to 1.
-fn ease(share: f64) -> f64 {
-    let share = share.clamp(0.0, 1.0);
-    share * share * (3.0 - 2.0 * share)
-}
-
 /// An angle in radians, taken the short way round.
 fn short_way(angle: f64) -> f64 {
     angle - std::f64::consts::TAU * (angle / std::f64::consts::TAU).round()

@@ -8,7 +8,7 @@ use super::ground::Ground;
 use super::limb::Limb;
 use crate::diag::{Diagnostic, Result};
 use crate::motion::{Clip, Site};
-use crate::rig::{JointId, Rig, Role, Tilde, TildeId};
+use crate::rig::{JointId, Rig, Tilde, TildeId};
 
 /// Verbs that can take a body somewhere.
 const CARRIERS: &[&str] = &["path", "track", "trail", "follow", "swim", "spin", "move"];
@@ -73,18 +73,11 @@ impl<'a> Party<'a> {
     /// A leg is solved as it is drawn, so nothing else may move its steps against each other.
     pub fn refuse_loose_joints(&self, clip: &Clip) -> Result<()> {
         let loose = self.legs.iter().flat_map(|leg| leg.inner_hubs(self.rig)).find(|&hub| !clip.drives(hub).is_empty());
-        let Some(tilde) = loose.and_then(|hub| tilde_at(self.rig, hub)).map(|id| &self.rig.tildes[id]) else {
+        let Some(tilde) = loose.and_then(|hub| self.rig.tilde_at(hub)).map(|id| &self.rig.tildes[id]) else {
             return Ok(());
         };
         let fault = Diagnostic::error(format!("a `{}` cannot stand between the steps of a leg", tilde.verb.name));
         Err(fault.at(tilde.span).hint("put it before the leg, in a side branch, or after the leg's `end=` mark").into())
-    }
-}
-
-pub fn tilde_at(rig: &Rig, joint: JointId) -> Option<TildeId> {
-    match rig.joints[joint].role {
-        Role::Hub(tilde) => Some(tilde),
-        _ => None,
     }
 }
 
@@ -117,14 +110,14 @@ fn members(rig: &Rig, leader: TildeId) -> Option<Vec<TildeId>> {
 /// Whether two legs surely have one carrier. It spares each leg of a long body the climb to the top.
 fn abreast(rig: &Rig, a: TildeId, b: TildeId) -> bool {
     let (a, b) = (rig.tildes[a].hub, rig.tildes[b].hub);
-    let mut between = rig.joints_between(a, b).into_iter().filter_map(|joint| tilde_at(rig, joint));
+    let mut between = rig.joints_between(a, b).into_iter().filter_map(|joint| rig.tilde_at(joint));
     let carries = |id: TildeId| CARRIERS.iter().chain(&["walk"]).any(|&verb| verb == rig.tildes[id].verb.name);
     rig.common_ancestor(a, b) != JointId::WORLD && !between.any(carries)
 }
 
 /// The nearest walk above a leg, or else the nearest carrier of two legs, or else the outermost tilde.
 fn carrier(rig: &Rig, leg: TildeId) -> TildeId {
-    let above = || rig.ancestry(rig.tildes[leg].hub).filter_map(|joint| tilde_at(rig, joint));
+    let above = || rig.tildes_above(rig.tildes[leg].hub);
     let verb = |id: TildeId| rig.tildes[id].verb.name;
     let walk = above().find(|&id| verb(id) == "walk");
     let carries = |&id: &TildeId| CARRIERS.contains(&verb(id)) && legs_below(rig, id).nth(1).is_some();

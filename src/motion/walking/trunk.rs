@@ -6,14 +6,14 @@ use glam::{DAffine3, DQuat, DVec2, DVec3, Vec3Swizzles};
 
 use super::course::{Course, Trail};
 use super::ground::{Plane, ring, standing};
-use super::hip::{Hip, rotation};
-use super::party::{Party, tilde_at};
+use super::hip::Hip;
+use super::party::Party;
 use super::timeline::{Landmarks, Run};
 use crate::diag::Result;
 use crate::job::Job;
 use crate::motion::{Clip, Stage};
 use crate::rig::{JointId, Segment};
-use crate::space::{Bounds, Transform};
+use crate::space::{Bounds, Transform, orientation};
 
 /// The share of the slope that a body on two legs takes. It balances upright.
 const BIPED_TILT: f64 = 0.35;
@@ -76,7 +76,7 @@ impl<'a> Trunk<'a> {
         let hub = walk.map_or(JointId::WORLD, |walk| walk.hub);
         let mut level = unmoved[&hub];
         if soles.is_empty() {
-            let steps = tilde_at(rig, hub).map_or(&[][..], |walk| rig.segments_below(walk));
+            let steps = rig.tilde_at(hub).map_or(&[][..], |walk| rig.segments_below(walk));
             let body = Bounds::of(steps.iter().flat_map(underside).chain([rig.joints[hub].rest.origin]));
             soles = body.corners().map(|corner| carry(hub).transform_point3(corner)).to_vec();
             size = Some(Bounds::of(soles.iter().copied()).diagonal() / 4.0).filter(|&size| size > 0.0).unwrap_or(1.0);
@@ -191,7 +191,7 @@ impl<'a> Trunk<'a> {
             let point = DVec3::new(spot.x, plane.height + self.level.translation.y, spot.y);
             let pose = Transform {
                 translation: mount.inverse().transform_point3(point),
-                ..Transform::turn(rotation(mount).conjugate() * turn * rotation(self.level))
+                ..Transform::turn(orientation(mount).conjugate() * turn * orientation(self.level))
             };
             posed.ups.push(mount.inverse().transform_vector3(DVec3::Y));
             states.push(State { world: mount * pose.affine(), level: self.level, turn, yaw, ahead: 0.0 });
@@ -222,7 +222,7 @@ impl<'a> Trunk<'a> {
             let aim = (reach.with_y(0.0).normalize_or(DVec3::Z) * (1.0 - sine * sine).sqrt()).with_y(sine);
             state.turn = DQuat::from_rotation_arc(reach.normalize(), aim) * lying;
 
-            let mount = rotation(parent.level) * self.clip.rest(bone).rotation;
+            let mount = orientation(parent.level) * self.clip.rest(bone).rotation;
             let bent = mount.conjugate() * parent.turn.conjugate() * state.turn * mount;
             let pose = Transform::turn(bent.normalize()) * self.clip.delta(bone, time);
             state.world = parent.world * self.clip.rest(bone).affine() * pose.affine();
