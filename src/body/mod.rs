@@ -3,6 +3,7 @@
 mod character;
 mod creature;
 mod data;
+mod feet;
 mod flesh;
 mod growth;
 mod merge;
@@ -73,6 +74,7 @@ pub struct Body<'a> {
     pub paints: Option<Paints>,
     pub flesh: Vec<Flesh>,
     runs: runs::Runs,
+    feet: feet::Feet,
     shades: runs::Shades<'a>,
     most_sides: usize,
     /// For the settings that the copies of a placed model share, the size of the largest.
@@ -115,6 +117,7 @@ impl<'a> Body<'a> {
             size: size.unwrap_or(1.0),
             items,
             runs,
+            feet: feet::Feet::new(rig),
             shades,
             flesh,
             most_sides,

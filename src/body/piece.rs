@@ -85,9 +85,10 @@ impl<'a> Body<'a> {
 
     fn step(&self, id: SegmentId, frame: Frame) -> Step {
         let (step, inward) = (&self.rig.segments[id], frame.rotation.conjugate());
+        let [start, end] = self.feet.ends(self.rig, id).map(|end| inward * (end - frame.origin));
         Step {
-            start: inward * (step.start - frame.origin),
-            end: inward * (step.end - frame.origin),
+            start,
+            end,
             rotation: inward * step.rotation,
             radius: if step.object == Object::Line { 0.0 } else { step.width / 2.0 },
             section: step.section,

@@ -29,6 +29,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use super::data::finish;
+use super::feet::Feet;
 use super::runs::Shades;
 use super::{Influence, Mesh, Mobility, Skin, Weight};
 use crate::base::diag::{Result, Span};
@@ -89,7 +90,7 @@ impl Flesh {
                 None => loose.push(web),
             }
         }
-        let planner = Planner { rig, mobility, shades };
+        let planner = Planner { rig, mobility, shades, feet: Feet::new(rig) };
         let fused = anatomy.fusions.iter().zip(&melted).map(|(own, webs)| planner.plan(own.tilde, &own.steps, webs));
         let plans = fused.chain(loose.iter().map(|&web| planner.plan(web.tilde, &[], &[web])));
         let mut all = Vec::new();

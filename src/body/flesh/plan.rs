@@ -7,6 +7,7 @@ use super::chain::{Row, Step, rounding};
 use super::web::{RibPlan, WebPlan};
 use crate::base::space::Frame;
 use crate::body::Mobility;
+use crate::body::feet::Feet;
 use crate::body::mobility::hub_motion;
 use crate::body::runs::Shades;
 use crate::language::rig::{JointId, Material, Object, Rig, SegmentId, TildeId, Web};
@@ -42,6 +43,7 @@ pub struct Planner<'a> {
     pub rig: &'a Rig,
     pub mobility: &'a Mobility,
     pub shades: &'a Shades<'a>,
+    pub feet: Feet,
 }
 
 /// A planner at work on one skin.
@@ -102,10 +104,11 @@ impl Draft<'_> {
             (self.planner, self.site);
         let (step, inward) = (&rig.segments[id], frame.rotation.conjugate());
         let place = |point: DVec3| (inward * (point - frame.origin) / size / self.unit).round() * self.unit;
+        let [start, end] = self.planner.feet.ends(rig, id).map(place);
         Step {
             id: SegmentId(id.0 - first_step.0),
-            start: place(step.start),
-            end: place(step.end),
+            start,
+            end,
             right: (inward * step.rotation * DVec3::X / ROUNDING).round() * ROUNDING,
             radii: (step.radii() / size).map(rounded),
             round: step.section.round.into(),
