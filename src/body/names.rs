@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::diag::Span;
 use crate::language::rig::{JointId, Rig, Role, TildeId};
+use crate::language::vocabulary::Bones;
 
 /// The most tildes that may stand between a mark and the step that it names.
 const HUBS: usize = 8;
@@ -47,7 +48,7 @@ pub fn bone_names(rig: &Rig) -> Vec<String> {
         if *count == 1 { stem } else { format!("{stem}_{count}") }
     };
     let mut starters: FxHashMap<JointId, TildeId> = FxHashMap::default();
-    for tilde in (0..rig.tildes.len()).rev().map(TildeId::new) {
+    for tilde in (0..rig.tildes.len()).rev().map(TildeId::new).filter(|&id| rig.tildes[id].verb.bones != Bones::None) {
         starters.extend(rig.chain(tilde).first().map(|&first| (first, tilde)));
     }
     // For each joint, the chain that a next step would go on with, and how many steps that has.

@@ -235,11 +235,11 @@ impl Document {
     }
 
     /// Adds an image to the buffer, and gives the index of a texture that shows it.
-    pub fn texture(&mut self, image: &Image) -> Result<usize> {
+    pub fn texture(&mut self, name: &str, image: &Image) -> Result<usize> {
         let ((kind, bytes), start) = (image::file(image)?, self.buffer.len());
         self.buffer.extend(bytes);
         let view = self.view(start, None);
-        let source = push(&mut self.images, json!({ "bufferView": view, "mimeType": kind }));
+        let source = push(&mut self.images, json!({ "name": name, "bufferView": view, "mimeType": kind }));
         Ok(push(&mut self.textures, json!({ "source": source })))
     }
 

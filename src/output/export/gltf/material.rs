@@ -57,20 +57,22 @@ fn roughness(shine: f32) -> f32 {
 /// Adds a texture's images, and gives the fields that it sets: those of a material, and those of its
 /// `pbrMetallicRoughness`.
 pub fn maps(document: &mut Document, texture: &Texture) -> Result<[Value; 2]> {
-    let mut add = |image: &Image| document.texture(image).map(|index| json!({ "index": index }));
-    let (mut outer, mut inner) = (json!({}), json!({ "baseColorTexture": add(&texture.color)? }));
+    let mut add = |name: &str, image: &Image| document.texture(name, image).map(|index| json!({ "index": index }));
+    let color = if texture.is_grain() { "grain" } else { "paint" };
+    let (mut outer, mut inner) = (json!({}), json!({ "baseColorTexture": add(color, &texture.color)? }));
     if !texture.is_grain() {
         inner["baseColorFactor"] = json!([1, 1, 1, 1]);
     }
     if let Some(shine) = &texture.shine {
         let levels = shine.levels.iter().map(|&level| (255.0 * roughness(f32::from(level) / 255.0)) as u8).collect();
-        (inner["metallicRoughnessTexture"], inner["roughnessFactor"]) = (add(&Image { levels, ..*shine })?, 1.into());
+        (inner["metallicRoughnessTexture"], inner["roughnessFactor"]) =
+            (add("roughness", &Image { levels, ..*shine })?, 1.into());
     }
     if let Some(glow) = &texture.glow {
-        (outer["emissiveTexture"], outer["emissiveFactor"]) = (add(glow)?, linear(texture.brightest).into());
+        (outer["emissiveTexture"], outer["emissiveFactor"]) = (add("glow", glow)?, linear(texture.brightest).into());
     }
     if let Some(normal) = &texture.normal {
-        outer["normalTexture"] = add(normal)?;
+        outer["normalTexture"] = add("normal", normal)?;
     }
     Ok([outer, inner])
 }

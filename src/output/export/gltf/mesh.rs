@@ -25,14 +25,18 @@ pub struct Meshes {
     names: FxHashMap<String, usize>,
 }
 
+/// A name made of the scene's title. It holds a `-`, so it is no mark's.
+pub fn titled(scene: &Scene, kind: &str) -> String {
+    format!("{}-{kind}", scene.title.replace(|letter: char| !letter.is_alphanumeric(), "_"))
+}
+
 impl Meshes {
     /// The index of a shape's mesh, which is written on first use, and a name for a node that shows it. A shape with
     /// no faces has none.
     ///
     /// Like creatures share their accessors, but each has a mesh of its own, since assimp keeps one skin for a mesh.
     pub fn get(&mut self, document: &mut Document, scene: &Scene, id: ShapeId) -> Result<Option<(usize, String)>> {
-        let title = scene.title.replace(|letter: char| !letter.is_alphanumeric(), "_");
-        let name = self.numbered(format!("{title}-mesh"));
+        let name = self.numbered(if scene.is_ground(id) { "the-ground".into() } else { titled(scene, "mesh") });
         if !self.meshes.contains_key(&id) {
             let primitives = self.primitives(document, &scene.shapes[id])?;
             let mesh = (!primitives.is_empty()).then(|| json!({ "name": name, "primitives": primitives }));

@@ -15,7 +15,7 @@ use crate::base::job::Job;
 use crate::base::space::Frame;
 use crate::scene::{Bend, NodeId, Scene, Shape, Skin};
 use document::{Document, Node, Role, push};
-use mesh::Meshes;
+use mesh::{Meshes, titled};
 
 pub fn write(scene: &Scene, job: &Job) -> Result<Vec<u8>> {
     let moves = !scene.clocks.is_empty() && scene.other_clips.is_empty();
@@ -28,7 +28,8 @@ pub fn write(scene: &Scene, job: &Job) -> Result<Vec<u8>> {
     let (mut document, mut meshes, mut morphed) = (Document::default(), Meshes::default(), Vec::new());
     // The scene's nodes come first, and so keep their indices. One that has no name gets one that no mark can have.
     for (index, node) in scene.nodes.iter().enumerate() {
-        let name = node.name.clone().or(node.bone.clone()).unwrap_or_else(|| format!("node-{index}"));
+        let unnamed = || if index == 0 { titled(scene, "rig") } else { format!("node-{index}") };
+        let name = node.name.clone().or(node.bone.clone()).unwrap_or_else(unnamed);
         document.node((index > 0).then_some(node.parent.index()), Node::new(name, node.placement.start));
     }
     for (index, node) in scene.nodes.iter().enumerate() {
