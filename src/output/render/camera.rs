@@ -19,6 +19,8 @@ pub struct Mount<'a> {
     shot: &'a Shot,
     /// From what the camera looks at to the camera, before it swings.
     back: DVec3,
+    /// The degrees of an orbit. It goes against a traveller's lap, which would otherwise keep one side towards it.
+    orbit: f64,
 }
 
 impl<'a> Mount<'a> {
@@ -29,7 +31,8 @@ impl<'a> Mount<'a> {
         if shot.aim.is_some_and(|aim| aim.node.index() >= scene.nodes.len() || !aim.point.is_finite()) {
             return Err(Diagnostic::error("the camera is aimed at no place in the world").into());
         }
-        let mut mount = Self { viewpoint, shot, back: viewpoint.position - viewpoint.center };
+        let orbit = if shot.orbit { 360f64.copysign(0.0 - lap_sense(scene, viewpoint, shot)) } else { 0.0 };
+        let mut mount = Self { viewpoint, shot, back: viewpoint.position - viewpoint.center, orbit };
         if shot.orbit || shot.turn != 0.0 || shot.tilt != 0.0 {
             let (points, size) = (mount.framed(scene), DVec2::from(shot.size.map(f64::from)));
             let slopes = size / size.min_element() * mount.slope() * FILL;
@@ -48,7 +51,7 @@ impl<'a> Mount<'a> {
     }
 
     fn swing(&self, share: f64) -> DQuat {
-        let turn = self.shot.turn % 360.0 + if self.shot.orbit { 360.0 * share } else { 0.0 };
+        let turn = self.shot.turn % 360.0 + self.orbit * share;
         DQuat::from_rotation_y(turn.to_radians())
             * DQuat::from_axis_angle(self.viewpoint.orientation * DVec3::X, -self.shot.tilt.to_radians())
     }
@@ -92,6 +95,13 @@ impl<'a> Mount<'a> {
             focus: self.shot.zoom * size.min_element() / 2.0 / self.slope(),
         }
     }
+}
+
+/// Above 0 if what carries a viewpoint goes round to the left in the course of a shot.
+fn lap_sense(scene: &Scene, viewpoint: &Viewpoint, shot: &Shot) -> f64 {
+    let place = |share: f64| scene.frames(shot.time(scene, share))[viewpoint.node.index()].translation;
+    let [first, second, third] = [0.0, 1.0, 2.0].map(|thirds| place(thirds / 3.0));
+    (second - first).cross(third - second).y
 }
 
 /// A camera at the origin that looks along -Z, at something one unit away. That unit keeps 32 bits enough for a world

@@ -152,6 +152,9 @@ pub fn png(scene: &Scene, shot: &Shot, job: &Job) -> Result<Vec<u8>> {
 /// A PNG of `frames` moments, evenly spread over one loop and laid out in rows.
 pub fn sheet(scene: &Scene, shot: &Shot, frames: u32, job: &Job) -> Result<Vec<u8>> {
     shot.check(frames, &job.limits)?;
+    // A traveller turns as it goes, and could show an orbit the same side each time.
+    let follows = scene.viewpoints.get(shot.view).is_some_and(|view| view.node != NodeId::ROOT);
+    let shot = &Shot { duration: shot.duration.or((shot.orbit && follows).then_some(0.0)), ..*shot };
     let mut sheet = Sheet::new(shot.size, frames, scene.background);
     shot.frames(scene, ("drawing", &shot.moments(scene, frames as usize)), job, |frame| {
         sheet.add(&frame);

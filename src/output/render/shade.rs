@@ -30,6 +30,8 @@ const RIPPLE: f32 = 0.0052;
 const RIPPLE_SLOPE: f32 = 0.24;
 /// The share of that which shows in the skin's own shading and colour.
 const MATT_RIPPLE: f32 = 0.4;
+/// The share of its glints that a sheet keeps. It is flat, so all of it catches the light at once.
+const SHEET_GLINT: f32 = 0.12;
 
 /// A point that is to be lit.
 pub struct Fragment {
@@ -188,7 +190,7 @@ impl Lighting {
             let peak = 1.0 / (1.0 + (1.0 - aim * aim) / (roughness * roughness));
             peak * peak * (4.0 * at.normal.dot(lamp.way)).clamp(0.0, 1.0)
         };
-        let wet = ((at.shine - 0.3) / 0.4).clamp(0.0, 1.0);
+        let wet = ((at.shine - 0.3) / 0.4).clamp(0.0, 1.0) * if at.stuff == Stuff::Sheet { SHEET_GLINT } else { 1.0 };
         let film = (at.normal + slope).normalize_or(at.normal);
 
         let sheen = 0.17 * at.shine * (1.0 - 0.5 * wet) * highlight(film, key, 0.5 - 0.3 * at.shine);
