@@ -83,6 +83,13 @@ struct Names {
     unrest: Vec<DAffine3>,
 }
 
+impl Names {
+    fn mark(&self, name: &str) -> Result<MarkId, Diagnostic> {
+        let missing = || unknown("mark", name, self.marks.iter().map(|mark| mark.0.as_str()));
+        self.by_name.get(name).copied().ok_or_else(missing)
+    }
+}
+
 fn unknown<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str> + Clone) -> Diagnostic {
     /// The most names that a hint lists.
     const LISTED: usize = 12;
@@ -124,6 +131,11 @@ impl Animator {
     /// its tilde holds still while the rest go on, and that is an error too.
     pub fn step(&mut self, dt: f64, inputs: &Inputs) -> Result<()> {
         let orders = self.read(dt, inputs)?;
+        self.obey(dt, orders)
+    }
+
+    /// Takes the step that has just been read.
+    fn obey(&mut self, dt: f64, orders: Orders) -> Result<()> {
         self.simulator.step(dt, Orders { marks: &self.held, ..orders })
     }
 
@@ -139,9 +151,8 @@ impl Animator {
         }
         self.held.clear();
         for (name, place) in &inputs.marks {
-            let missing = || unknown("mark", name, names.marks.iter().map(|mark| mark.0.as_str()));
             check_place(name, *place)?;
-            self.held.push((*names.by_name.get(name).ok_or_else(missing)?, *place));
+            self.held.push((names.mark(name)?, *place));
         }
         if let Some(velocity) = inputs.velocity {
             check_place("velocity", velocity)?;
@@ -151,8 +162,7 @@ impl Animator {
             }
         }
         let mut tracked = inputs.track;
-        for (name, frame) in [("head", &mut tracked.head), ("hand", &mut tracked.hand), ("hand_l", &mut tracked.hand_l)]
-        {
+        for (name, frame) in tracked.channels() {
             let Some(Frame { origin, rotation }) = frame else { continue };
             check_place(name, *origin)?;
             let unturned = || Diagnostic::error(format!("`{name}` has no orientation")).hint("no turn is 0, 0, 0, 1");

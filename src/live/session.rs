@@ -15,7 +15,6 @@ use crate::{Character, Model};
 pub const LONGEST_LINE: usize = 1 << 16;
 
 const KEYS: [&str; 5] = ["dt", "marks", "velocity", "clip", "track"];
-const CHANNELS: [&str; 3] = ["head", "hand", "hand_l"];
 
 /// An [`Animator`] that is driven by lines of JSON, and remembers what they said.
 pub struct Session {
@@ -39,6 +38,8 @@ impl<'a, T: Serialize, Pairs: Fn() -> I, I: Iterator<Item = (&'a str, T)>> Seria
 struct Answer<Marks, Joints> {
     time: f64,
     marks: Marks,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    traveller: Option<[f64; 3]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     joints: Option<Joints>,
 }
@@ -78,6 +79,7 @@ impl Session {
         let answer = Answer {
             time: self.animator.time(),
             marks: Object(|| self.animator.marks().map(|(name, place)| (name, place.to_array()))),
+            traveller: self.animator.traveller().map(DVec3::into),
             joints: self.character.is_some().then_some(Object(|| self.joints())),
         };
         serde_json::to_string(&answer).expect("an answer is plain data")
@@ -105,9 +107,9 @@ impl Session {
             }
         }
         let dt = dt.ok_or_else(|| Diagnostic::error("the line needs a number of seconds as `dt`").hint(EXAMPLE))?;
-        self.animator.read(dt, &inputs)?;
+        let orders = self.animator.read(dt, &inputs)?;
+        let outcome = self.animator.obey(dt, orders);
         self.inputs = inputs;
-        let outcome = self.animator.step(dt, &self.inputs);
         self.update_pose();
         outcome
     }
@@ -118,8 +120,7 @@ impl Session {
             return Ok(());
         };
         for (name, place) in marks {
-            let missing = || unknown("mark", name, self.animator.names.marks.iter().map(|mark| mark.0.as_str()));
-            self.animator.mark(name).ok_or_else(missing)?;
+            self.animator.names.mark(name)?;
             inputs.marks.retain(|held| held.0 != *name);
             inputs.marks.extend(numbers(name, place, "x, y, z")?.map(|place| (name.clone(), DVec3::from(place))));
         }
@@ -133,15 +134,13 @@ fn read_track(value: &Value, inputs: &mut Inputs) -> Result<()> {
         return Ok(());
     };
     for (name, pose) in channels {
-        let channel = match name.to_ascii_lowercase().as_str() {
-            "head" => &mut inputs.track.head,
-            "hand" => &mut inputs.track.hand,
-            "hand_l" => &mut inputs.track.hand_l,
-            _ => return Err(unknown("channel", name, CHANNELS.into_iter()).into()),
-        };
+        let mut known = inputs.track.channels();
+        let names = known.each_ref().map(|channel| channel.0);
+        let found = known.iter_mut().find(|channel| channel.0.eq_ignore_ascii_case(name));
+        let (_, channel) = found.ok_or_else(|| unknown("channel", name, names.into_iter()))?;
         let frame =
             |[x, y, z, turn @ ..]: [f64; 7]| Frame { origin: DVec3::new(x, y, z), rotation: DQuat::from_array(turn) };
-        *channel = numbers(name, pose, "x, y, z, qx, qy, qz, qw")?.map(frame);
+        **channel = numbers(name, pose, "x, y, z, qx, qy, qz, qw")?.map(frame);
     }
     Ok(())
 }

@@ -38,6 +38,13 @@ pub struct Tracked {
     pub hand_l: Option<Frame>,
 }
 
+impl Tracked {
+    /// Each pose under its channel's name.
+    pub(crate) fn channels(&mut self) -> [(&'static str, &mut Option<Frame>); 3] {
+        [("head", &mut self.head), ("hand", &mut self.hand), ("hand_l", &mut self.hand_l)]
+    }
+}
+
 /// What one step of a controller may read.
 #[derive(Clone, Copy)]
 pub struct Tick<'a> {
