@@ -142,7 +142,7 @@ impl Render {
             job.step("breeding", lines.len(), count as usize)?;
             let Some((relative, scene)) = family.next(job)? else { return Ok(None) };
             let Options { defines, seed, .. } = relative.options(&input.options);
-            let defines = defines.iter().map(|(name, value)| format!(" -D {name}={value}"));
+            let defines = defines.iter().map(|(name, value)| format!(" -D {name}={}", values::defined(*value)));
             let flags: String = defines.chain(seed.map(|seed| format!(" --seed {seed}"))).collect();
             lines.push(format!("{}:{flags}", lines.len() + 1));
             let shot = self.shot_of(Kind::Png, &scene).map_err(|failure| refused = Some(failure));

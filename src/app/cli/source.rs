@@ -23,7 +23,7 @@ pub struct Reading {
     /// Rewrite this many times, whatever the file says
     #[arg(short = 'n', long, value_name = "N", value_parser = values::not_negative, allow_negative_numbers = true)]
     iterations: Option<f64>,
-    /// Replace the value of a `let` line
+    /// Replace the value of a `let` line with a number or a colour
     #[arg(short = 'D', long = "define", value_name = "NAME=VALUE", value_parser = values::define)]
     defines: Vec<(String, f64)>,
     /// Seed the random choices, whatever the file says

@@ -2,6 +2,8 @@
 
 use crate::base::diag::nearest;
 use crate::base::limits::{Limit, SHORTEST_DURATION};
+use crate::language::expr::Value;
+use crate::language::grammar::color;
 use crate::output::render::Film;
 
 type Parsed<T> = Result<T, String>;
@@ -39,18 +41,32 @@ pub fn size(text: &str) -> Parsed<[u32; 2]> {
     side(width).zip(side(height)).map(Into::into).ok_or_else(|| "write it as WIDTHxHEIGHT, such as 640x480".to_owned())
 }
 
-fn pair<'a>(text: &'a str, example: &str) -> Parsed<(&'a str, f64)> {
+fn pair<'a>(text: &'a str, example: &str) -> Parsed<(&'a str, &'a str)> {
     let pair = text.split_once('=').filter(|(name, _)| !name.trim().is_empty());
     let (name, value) = pair.ok_or_else(|| format!("write it as NAME=VALUE, such as {example}"))?;
-    Ok((name.trim(), number(value)?))
+    Ok((name.trim(), value))
 }
 
 pub fn define(text: &str) -> Parsed<(String, f64)> {
-    pair(text, "arms=6").map(|(name, value)| (name.to_owned(), value))
+    let (name, value) = pair(text, "arms=6")?;
+    // Hex digits with no `#` are a slip in a number, and not a colour.
+    let color = || color::quoted(value.trim()).filter(|_| !value.trim().bytes().all(|byte| byte.is_ascii_hexdigit()));
+    let value =
+        number(value).or_else(|fault| color().map(Value::pack).ok_or(fault + ", nor a colour such as coral"))?;
+    Ok((name.to_owned(), value))
+}
+
+/// A value as [`define`] reads it from a shell.
+pub fn defined(value: f64) -> String {
+    let Value::Color(bytes) = Value::unpack(value) else { return value.to_string() };
+    let mut text = String::new();
+    color::write_color(&mut text, bytes);
+    text
 }
 
 pub fn limit(text: &str) -> Parsed<(Limit, u64)> {
     let (name, value) = pair(text, "modules=50e6")?;
+    let value = number(value)?;
     let Some(&limit) = Limit::ALL.iter().find(|limit| limit.name() == name) else {
         let names: Vec<_> = Limit::ALL.iter().map(|limit| limit.name()).collect();
         return Err(match nearest(name, names.iter().copied()) {

@@ -1,7 +1,7 @@
 //! `.lsys` text → grammar: settings, an axiom and rules, with every name resolved.
 
 mod clips;
-pub(super) mod color;
+pub mod color;
 mod compiled;
 mod drawing;
 mod expression;
