@@ -53,6 +53,14 @@ impl<'a> Ground<'a> {
         }
     }
 
+    /// The height, unless the grammar's ground ends before this spot. What does not stand on it may pass its edge.
+    pub fn floor(self, spot: DVec2) -> Result<Option<f64>> {
+        match (self.height(spot), self) {
+            (Err(_), Self::Formula(_)) => Ok(None),
+            (height, _) => height.map(Some),
+        }
+    }
+
     pub fn point(self, spot: DVec2) -> Result<DVec3> {
         Ok(DVec3::new(spot.x, self.height(spot)?, spot.y))
     }

@@ -15,7 +15,7 @@ use crate::base::diag::{Diagnostic, Result, Span};
 use crate::base::job::Job;
 use crate::base::limits::{FURTHEST, Limit};
 use crate::base::space::{Frame, orientation};
-use crate::language::vocabulary::{Bones, Hub, Kind};
+use crate::language::vocabulary::{Bones, Hub, Kind, TAIL_CARRY};
 
 /// A step to draw, in rest space.
 #[derive(Clone, Copy, Debug)]
@@ -80,6 +80,8 @@ struct Level {
     branches: bool,
     /// A chain of an outer level runs up this branch.
     waved: bool,
+    /// The steps at this level are the body of a swimmer in thin water.
+    swims: bool,
     last: Option<SegmentId>,
     /// The last step at this level or, until there is one, further out.
     parent: Option<SegmentId>,
@@ -297,7 +299,11 @@ impl<'a> Builder<'a> {
     }
 
     /// Places a tilde at the turtle's frame.
-    pub fn tilde(&mut self, command: Command, frame: Frame) -> Result<()> {
+    pub fn tilde(&mut self, mut command: Command, frame: Frame) -> Result<()> {
+        self.level.swims |= command.is_in_thin_water();
+        if self.level.swims && command.verb.waves && command.arg("carry").is_none() {
+            command.args.push(("carry", Arg::Number(TAIL_CARRY)));
+        }
         self.follow_mark()?;
         let rest = self.at_rest(frame);
         self.admit(0, rest.origin.abs(), command.span)?;

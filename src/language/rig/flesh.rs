@@ -1,5 +1,7 @@
 //! What the flesh verbs say: which steps share a fused skin, and which chains are the ribs of each web.
 
+use std::f64::consts::PI;
+
 use glam::DVec2;
 
 use super::{Arg, JointId, Object, Rig, Segment, SegmentId, Tilde, TildeId};
@@ -42,6 +44,16 @@ impl Segment {
     /// Half its size along the turtle's right and its up.
     pub fn radii(&self) -> DVec2 {
         DVec2::from(self.section.shares.map(f64::from)) * self.width / 2.0
+    }
+
+    /// What it fills of space. An object that is flat counts as a tube.
+    pub fn volume(&self) -> f64 {
+        let filled = match self.object {
+            Object::Ball => 2.0 / 3.0 * PI,
+            Object::Cube => 4.0,
+            _ => PI,
+        };
+        filled * self.radii().element_product() * self.length()
     }
 }
 

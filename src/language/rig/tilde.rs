@@ -92,6 +92,11 @@ impl Command {
         if self.choice("root") == Some("free") { Hub::Moves } else { self.verb.hub }
     }
 
+    /// Whether it swims in water that has inertia.
+    pub fn is_in_thin_water(&self) -> bool {
+        self.choice("water") == Some("thin")
+    }
+
     /// Whether it may place or aim what follows it by where something else is in the world.
     pub fn aims(&self) -> bool {
         let asks = |(_, arg): &(_, Arg)| matches!(arg, Arg::Formula(formula) if !formula.marks().is_empty());

@@ -16,6 +16,9 @@ const SWELL: Param = param("value", FACTOR, Required, "The size at the peak, as 
 const INHERIT: Param = param("inherit", Kind::SHARE, Number(1.0), "With 0, side branches ride along without swelling.");
 const LOOP: Param = param("duration", Kind::Duration, Unset, "Seconds until `t` starts over. Needed when `t` is used.");
 
+/// The `carry` of a wave along a body in thin water. With it, any modest swing swims at a fish's Strouhal number.
+pub const TAIL_CARRY: f64 = 0.4;
+
 pub static VERBS: &[Verb] = &[
     Verb {
         axes: Y,
@@ -75,7 +78,7 @@ pub static VERBS: &[Verb] = &[
                 "carry",
                 Kind::SHARE,
                 Number(1.0),
-                "1 curls the tip, as an arm does; near 0.4 the wave travels, as on a tail.",
+                "1 curls the tip, as an arm does. At 0.4 the wave travels: the default on a body in thin water.",
             ),
             param("waves", Kind::between(0.01, 1000.0), Number(0.5), "Wavelengths along the chain."),
             param(

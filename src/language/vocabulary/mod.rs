@@ -13,6 +13,7 @@ mod verb;
 mod walking;
 mod weight;
 
+pub use cycles::TAIL_CARRY;
 pub use flesh::OBJECT_OPTIONS;
 pub use functions::{CONSTANTS, FUNCTIONS, Function, MOST_ARGUMENTS, Method, function, modulo};
 pub use models::MODEL;

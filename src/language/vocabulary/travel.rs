@@ -104,6 +104,12 @@ pub static VERBS: &[Verb] = &[
         positional: &[X, param("y", Kind::Formula, Required, "The course along the world's Y."), Z, DURATION],
         options: &[
             param("bank", Kind::between(0.0, 2.0), Number(1.0), "The share of a balanced turn by which it banks."),
+            param(
+                "tilt",
+                Kind::SHARE,
+                Number(1.0),
+                "The share of its course's slope that it takes. At 0 it stays level.",
+            ),
             param("bend", Kind::SHARE, Number(0.0), "With 1 its chain follows its own track, and with 0 it is stiff."),
             END,
         ],
@@ -124,6 +130,7 @@ pub static VERBS: &[Verb] = &[
         hub: Hub::Travels,
         carries: true,
         anchors: true,
+        grounded: true,
         lengths: &["x", "z"],
         ..Verb::plain("slither", "Carries a chain over the ground, weaving about a course in the track of its head.")
     },

@@ -134,7 +134,9 @@ pub struct Verb {
     pub physics: Physics,
     /// Whether it sends a wave along its chain, which contact may push aside.
     pub waves: bool,
-    /// Whether it carries a body on the legs below it, over a ground that is level if none is given.
+    /// Whether it carries a body over the ground, which is level if none is given.
+    pub grounded: bool,
+    /// Whether it does so on the legs below it.
     pub walks: bool,
     /// Whether its chain stands on the ground, so that its body must not be tipped.
     pub stands: bool,
@@ -168,6 +170,7 @@ impl Verb {
             surfacing: Surfacing::None,
             physics: Physics::None,
             waves: false,
+            grounded: false,
             walks: false,
             stands: false,
             replays: false,

@@ -32,6 +32,7 @@ pub static VERBS: &[Verb] = &[
             REACH,
         ],
         hub: Hub::Travels,
+        grounded: true,
         walks: true,
         carries: true,
         anchors: true,

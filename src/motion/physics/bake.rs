@@ -144,7 +144,7 @@ fn is_out_of_reach(site: &Site, context: &Context, model: &Multibody) -> Result<
             let reach =
                 reach * DVec3::AXES.map(|axis| frame.transform_vector3(axis).length()).into_iter().fold(0.0, f64::max);
             for spot in ring(frame.translation.xz(), reach) {
-                if frame.translation.y - ground.height(spot)? < reach {
+                if ground.floor(spot)?.is_some_and(|floor| frame.translation.y - floor < reach) {
                     return Ok(false);
                 }
             }

@@ -193,7 +193,10 @@ impl Contacts {
             for probe in 1..=solid.probes {
                 let share = probe as f64 / solid.probes as f64;
                 let place = capsule.point(share);
-                let below = ground.point(place.xz())?;
+                let Some(below) = ground.floor(place.xz())?.map(|height| place.with_y(height)) else {
+                    *leeway = 0.0;
+                    continue;
+                };
                 let clearance = place.y - below.y - (capsule.radii.max_element() + NEAR_GROUND * solid.size);
                 *leeway = leeway.min(clearance / CLOSING);
                 if clearance > 0.0 {
@@ -201,11 +204,12 @@ impl Contacts {
                 }
                 let base = rods.states[link.root].origin;
                 let span = SLOPE_SPAN * solid.size;
-                let rise = |axis: DVec2| ground.height(place.xz() + axis * span).map(|height| height - below.y);
+                let height = |spot: DVec2| ground.floor(spot).map(|height| height.unwrap_or(below.y));
+                let rise = |axis: DVec2| height(place.xz() + axis * span).map(|height| height - below.y);
                 let normal = DVec3::new(-rise(DVec2::X)?, span, -rise(DVec2::Y)?).normalize_or(DVec3::Y);
                 // A chain is not asked to be higher than its root, which it cannot move.
                 let (point, root, radius) =
-                    (self.own[index].point(share), base.y - ground.height(base.xz())?, capsule.radius(normal));
+                    (self.own[index].point(share), base.y - height(base.xz())?, capsule.radius(normal));
                 let highest = root.max((root + SURFACING * (link.way + point.length())).min(0.0));
                 let stiffness = AGAINST_FIXED * solid.stiffness(&model.rods, step);
                 self.list[self.count] = Contact {

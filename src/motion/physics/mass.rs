@@ -1,10 +1,8 @@
 //! How much each bone carries as one piece: the volume of its steps, and of the webs on them.
 
-use std::f64::consts::PI;
-
 use glam::DVec3;
 
-use crate::language::rig::{JointId, Object, Rig, Segment, SegmentId, Web};
+use crate::language::rig::{JointId, Rig, Segment, SegmentId, Web};
 use crate::motion::Site;
 
 /// The thickness at which a web with none is weighed, as a share of its ribs' length.
@@ -36,15 +34,6 @@ impl Load {
     }
 }
 
-fn volume(step: &Segment) -> f64 {
-    let filled = match step.object {
-        Object::Ball => 2.0 / 3.0 * PI,
-        Object::Cube => 4.0,
-        _ => PI,
-    };
-    filled * step.radii().element_product() * step.length()
-}
-
 /// Hands each piece of mass below a tilde to `add`, with its joint, its place at rest and its spread.
 pub fn weigh(site: &Site, mut add: impl FnMut(JointId, f64, DVec3, f64)) {
     let rig = site.rig;
@@ -53,7 +42,7 @@ pub fn weigh(site: &Site, mut add: impl FnMut(JointId, f64, DVec3, f64)) {
         add(step.joint, mass, step.start.midpoint(step.end), spread);
     };
     let steps = rig.segments_below(site.id);
-    steps.iter().for_each(|step| put(step, volume(step)));
+    steps.iter().for_each(|step| put(step, step.volume()));
 
     let own = rig.first_step(site.id)..SegmentId(rig.first_step(site.id).0 + steps.len() as u32);
     let mut near = rig.tildes_above(site.tilde.hub).chain(rig.tildes_below(site.id));

@@ -106,7 +106,7 @@ impl Selection {
             .any(|id| rig.tildes[id].verb.physics == Physics::Collides);
         let carriers = || rig.tildes_above(first.joint).map(|id| &rig.tildes[id]);
         let floor = match () {
-            () if carriers().any(|tilde| tilde.verb.walks) => Floor::Always,
+            () if carriers().any(|tilde| tilde.verb.grounded) => Floor::Always,
             () if collides || carriers().any(|tilde| tilde.verb.hub.travels()) => Floor::Given,
             () => Floor::Never,
         };

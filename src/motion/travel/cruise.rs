@@ -9,7 +9,7 @@ use super::hull::Hull;
 use super::stroke::Stroke;
 use crate::base::diag::{Diagnostic, Result};
 use crate::base::space::{Frame, Transform, from_y_and_z, orientation};
-use crate::language::rig::JointId;
+use crate::language::rig::{JointId, Segment};
 use crate::motion::clocks::{COMFORTABLE_LOOP, seconds};
 use crate::motion::ground::Ground;
 use crate::motion::{Clip, Context, Drive, Site};
@@ -28,6 +28,10 @@ const SOUNDINGS: f64 = 8.0;
 const UPRIGHT: f64 = 0.01;
 /// The sine below which the axis that is asked for lies too near the body's way to go round.
 const LEAST_AXIS: f64 = 0.1;
+/// The cosine of the tilt, 60°, from which a lap is a loop in the upright.
+pub const ON_EDGE: f64 = 0.5;
+/// A body is curled if its ends are nearer than this share of its length, so that its tail points no way.
+const CURLED: f64 = 0.85;
 
 /// Between a frame with its Y ahead and its Z up, and one with its Z ahead and its Y up. It is its own inverse.
 pub const KEEL: Frame =
@@ -38,6 +42,18 @@ pub fn course_joint(site: &Site) -> JointId {
     site.rig.joints[site.tilde.hub].parent
 }
 
+/// Whether a swimmer has an up, as a fish does and a cell does not, and leaves the plane of its lap to be chosen.
+pub fn wants_level(site: &Site) -> bool {
+    site.tilde.is_in_thin_water() && site.tilde.arg("sink").is_none() && site.tilde.mask() == DVec3::Z
+}
+
+/// Whether the steps outside brackets curl.
+fn is_curled(site: &Site) -> bool {
+    let steps = || site.rig.segments_below(site.id).iter().filter(|step| step.depth == site.tilde.depth());
+    let chord: DVec3 = steps().map(|step| step.end - step.start).sum();
+    chord.length() < CURLED * steps().map(Segment::length).sum::<f64>()
+}
+
 /// How a body lies on its lap.
 #[derive(Clone, Copy)]
 pub struct Bearing {
@@ -45,17 +61,34 @@ pub struct Bearing {
     pub frame: Frame,
     /// How far it goes that way in a beat.
     pub advance: f64,
+    /// Whether it keeps its lean as it climbs and dives.
+    pub keeps_lean: bool,
 }
 
 impl Bearing {
     /// As the tilde asks for it.
     pub fn new(site: &Site, stroke: &Stroke) -> Self {
         if site.tilde.number("sink") > 0.0 {
-            return Self::level(site, stroke);
+            return Self { keeps_lean: true, ..Self::level(site, stroke) };
         }
         let axis = site.tilde.mirror_axis(site.tilde.mask()).reject_from_normalized(stroke.ahead);
         let up = if axis.length() > LEAST_AXIS { axis.normalize() } else { stroke.ahead.any_orthonormal_vector() };
-        Self::of(stroke, stroke.ahead, up, stroke.advance)
+        let rest = site.rig.joints[site.tilde.hub].rest.rotation;
+        let is_on_edge = wants_level(site) && (rest * up).y.abs() < ON_EDGE;
+        match Self::level(site, stroke) {
+            level if is_on_edge && level.points_along(stroke) => level,
+            // It stays upright, as a seahorse does, and goes the way that animals are drawn to face.
+            level if is_on_edge && is_curled(site) => {
+                let sky = level.frame.rotation * DVec3::Z;
+                Self { keeps_lean: true, ..Self::of(stroke, rest.conjugate() * DVec3::Z, sky, stroke.advance) }
+            }
+            _ => Self::of(stroke, stroke.ahead, up, stroke.advance),
+        }
+    }
+
+    /// Whether the body points more along its way than across it.
+    fn points_along(&self, stroke: &Stroke) -> bool {
+        self.advance > FRAC_1_SQRT_2 * stroke.advance
     }
 
     /// On a level lap, whichever way the body points.
@@ -70,7 +103,7 @@ impl Bearing {
 
     fn of(stroke: &Stroke, ahead: DVec3, up: DVec3, advance: f64) -> Self {
         let rotation = from_y_and_z(ahead, up);
-        Self { frame: Frame { origin: stroke.center, rotation }, advance }
+        Self { frame: Frame { origin: stroke.center, rotation }, advance, keeps_lean: false }
     }
 
     /// The steady motion in place: the body heads along +Z with the axis of its lap upright, and rolls.
@@ -125,7 +158,7 @@ impl Cruise {
             let mut depth = cruise.intrusion(site, context, &hull(&cruise.bearing)?)?;
             // A body that points along the ground goes round over it, and not into it.
             let level = Bearing::level(site, stroke);
-            if depth > 0.0 && level.advance > FRAC_1_SQRT_2 * stroke.advance {
+            if depth > 0.0 && level.points_along(stroke) {
                 let other = Self::with(site, stroke, level, lap);
                 let other_depth = other.intrusion(site, context, &hull(&level)?)?;
                 if other_depth + NEARLY * stroke.length < depth {

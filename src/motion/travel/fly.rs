@@ -40,6 +40,8 @@ struct Flyer {
     bending: Option<(Spine, Trace, DVec3)>,
     /// The share of a balanced turn's bank that it takes.
     share: f64,
+    /// The share of its course's slope that it takes.
+    tilt: f64,
     roll_lag: f64,
     /// That bank in radians, after one lag and after two.
     bank: [f64; 2],
@@ -86,7 +88,8 @@ fn settled<'a>(site: &Site<'a>, context: &'a Context<'a>) -> Result<Recorder<'a,
     let roll_lag = itinerary.clock.map_or(ROLL_LAG, |clock| ROLL_LAG.min(ROLL_SHARE * clock));
     let journey = Journey::new(itinerary, Pilot::new(handling, DVec3::Z, DVec3::Y), size);
     let run_in = journey.run_in(context.period);
-    let flyer = Flyer { journey, hull, unturn, bending, share: site.tilde.number("bank"), roll_lag, bank: [0.0; 2] };
+    let [share, tilt] = ["bank", "tilt"].map(|name| site.tilde.number(name));
+    let flyer = Flyer { journey, hull, unturn, bending, share, tilt, roll_lag, bank: [0.0; 2] };
     journey::settled(site, context, flyer, run_in)
 }
 
@@ -112,7 +115,8 @@ impl Controller for Flyer {
         let onset = self.journey.step(tick, mount, DVec3::ONE)?;
         let now = self.journey.pilot.state;
         let bank = self.bank(tick, if matches!(onset, Onset::Smooth) { before } else { now });
-        let mut body = Frame { origin: now.place, rotation: now.attitude() * DQuat::from_rotation_z(-bank) };
+        let mut body =
+            Frame { origin: now.place, rotation: now.tilted(DVec3::Y, self.tilt) * DQuat::from_rotation_z(-bank) };
         body.origin.y += self.hull.lift(body, tick.ground)?;
 
         let mut hub = Frame { rotation: body.rotation * self.unturn, ..body };

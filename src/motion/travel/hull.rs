@@ -100,7 +100,7 @@ impl Hull {
         }
         let depth = |&(center, radius): &(DVec3, f64)| {
             let center = frame * center;
-            Ok(ground.height(center.xz())? + radius + MARGIN * self.size - center.y)
+            Ok(ground.floor(center.xz())?.map_or(0.0, |floor| floor + radius + MARGIN * self.size - center.y))
         };
         if depth(&self.balls[0])? < -CLEAR * self.size {
             return Ok(0.0);

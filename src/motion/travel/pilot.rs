@@ -110,6 +110,15 @@ impl State {
         facing(self.heading, self.up)
     }
 
+    /// Its attitude if it takes only this `share` of its way's slope against `up`.
+    pub fn tilted(&self, up: DVec3, share: f64) -> DQuat {
+        if share == 1.0 {
+            return self.attitude();
+        }
+        let level = self.up.cross(self.heading).cross(up).normalize_or(self.heading);
+        facing(level, up).slerp(self.attitude(), share)
+    }
+
     /// The same body after a `jump`.
     pub fn after(self, jump: Frame) -> Self {
         let [velocity, heading, up] = [self.velocity, self.heading, self.up].map(|way| jump.rotation * way);
@@ -219,7 +228,8 @@ impl Pilot {
                 None => (guidance.forecast)(ahead)?,
             };
             let place = goal.place + self.offset + way;
-            Ok(most.max(guidance.ground.height(place.xz())? + self.handling.clearance - place.y))
+            let floor = guidance.ground.floor(place.xz())?;
+            Ok(floor.map_or(most, |floor| most.max(floor + self.handling.clearance - place.y)))
         })
     }
 }

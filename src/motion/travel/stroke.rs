@@ -41,11 +41,6 @@ pub struct Stroke {
     pub wobble: Vec<Frame>,
 }
 
-/// Whether a swimmer's water has inertia.
-pub fn is_thin(site: &Site) -> bool {
-    site.tilde.choice("water") == Some("thin")
-}
-
 impl Stroke {
     /// Swims a `beat` of so many seconds.
     pub fn measure(site: &Site, shape: &Shape, beat: f64) -> Result<Self> {
@@ -54,7 +49,7 @@ impl Stroke {
         site.afford(PASSES * steps as f64 * parts as f64)?;
         let first = rods(site, &shape.at(0.0));
         let length = Bounds::of(first.iter().flat_map(|rod| [rod.start, rod.end])).diagonal();
-        let (stroke, least) = if is_thin(site) && !shape.periods().is_empty() {
+        let (stroke, least) = if site.tilde.is_in_thin_water() && !shape.periods().is_empty() {
             let reaction::Beat { ahead, recoils } = reaction::swim(site, shape, beat, steps, length)?;
             let stroke = Self::gather(&recoils, DVec3::ZERO, beat, length);
             let advance = stroke.advance * stroke.ahead.dot(ahead);

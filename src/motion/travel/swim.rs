@@ -7,11 +7,11 @@ use std::sync::Arc;
 use glam::{DAffine3, DQuat, DVec3};
 
 use super::bring;
-use super::cruise::{Bearing, Cruise, KEEL, course_joint, keel};
+use super::cruise::{Bearing, Cruise, KEEL, ON_EDGE, course_joint, keel, wants_level};
 use super::hull::Hull;
-use super::pilot::{Guidance, Handling, Pilot, facing};
+use super::pilot::{Guidance, Handling, Pilot};
 use super::shape::{Shape, scale_of};
-use super::stroke::{Stroke, is_thin};
+use super::stroke::Stroke;
 use crate::base::diag::{Diagnostic, Result};
 use crate::base::space::{Frame, Transform};
 use crate::language::rig::TildeId;
@@ -27,8 +27,6 @@ pub(super) const MOVER: Mover = Mover { verbs: &["swim"], plan, run, start };
 
 /// The beats in a lap whose stroke cannot be predicted.
 const USUAL_BEATS: f64 = 96.0;
-/// The cosine of the tilt, 60°, from which a lap is a loop in the upright.
-const ON_EDGE: f64 = 0.5;
 
 /// The periods of the tildes below a swimmer that change its shape. What looks beyond the swimmer depends on where it
 /// swims to, and so cannot be what drives it.
@@ -88,7 +86,7 @@ fn measure(site: &Site, shape: &Shape) -> Result<(Stroke, Drive)> {
 
 fn remark_on_idling(site: &Site, shape: &Shape, stroke: &Stroke) {
     if stroke.advance == 0.0 && stroke.length > 0.0 && !shape.periods().is_empty() {
-        let (message, hint) = if is_thin(site) {
+        let (message, hint) = if site.tilde.is_in_thin_water() {
             ("this stroke pushes no water, so the swimmer goes nowhere", "give what moves some width, or a web")
         } else {
             (
@@ -103,8 +101,7 @@ fn remark_on_idling(site: &Site, shape: &Shape, stroke: &Stroke) {
 /// A cell has no up, but a fish that is upside down for half its lap is seldom meant.
 fn remark_on_looping(site: &Site, context: &Context, bearing: &Bearing) {
     let axis = mount(site, context).transform_vector3(bearing.frame.rotation * DVec3::Z).normalize_or(DVec3::Y);
-    let is_chosen = site.tilde.arg("sink").is_some() || site.tilde.mask() != DVec3::Z;
-    if is_thin(site) && !is_chosen && !site.in_place && bearing.advance > 0.0 && axis.y.abs() < ON_EDGE {
+    if wants_level(site) && !site.in_place && bearing.advance > 0.0 && axis.y.abs() < ON_EDGE {
         let note = Diagnostic::note("this swimmer's lap stands on edge, so it is upside down for half the way");
         let hint = "draw it level, after `&(90)`; or write `sink=1` to keep it as it is drawn, or `sink=0` to loop";
         site.job.remark(note.at(site.tilde.span).hint(hint));
@@ -152,8 +149,6 @@ struct Swimmer {
     pilot: Pilot,
     /// Its speed on its lap, or 0 if it does not face along that.
     speed: f64,
-    /// Whether it keeps its lean as it climbs and dives.
-    sinks: bool,
 }
 
 fn start(site: &Site, context: &Context) -> Start {
@@ -174,8 +169,7 @@ fn start(site: &Site, context: &Context) -> Start {
     let handling = Handling { size: hull.size, speed, turning, radius: 0.0, clearance: hull.clearance() };
     let attitude = keel(mount, cruise.at(0.0, false)).rotation;
     let pilot = Pilot::new(handling, attitude * DVec3::Z, attitude * DVec3::Y);
-    let sinks = site.tilde.number("sink") > 0.0;
-    Ok(Some(Box::new(Swimmer { cruise: Arc::new(cruise), wobble, hull: Arc::new(hull), pilot, speed, sinks })))
+    Ok(Some(Box::new(Swimmer { cruise: Arc::new(cruise), wobble, hull: Arc::new(hull), pilot, speed })))
 }
 
 impl Controller for Swimmer {
@@ -196,8 +190,7 @@ impl Controller for Swimmer {
             cruise.pose(share)
         } else {
             let state = self.pilot.state;
-            let level = state.up.cross(state.heading).cross(axis).normalize_or(state.heading);
-            let attitude = if self.sinks { facing(level, axis) } else { state.attitude() };
+            let attitude = state.tilted(axis, if cruise.bearing.keeps_lean { 0.0 } else { 1.0 });
             let mut body =
                 Frame { origin: state.place, rotation: attitude * DQuat::from_rotation_z(cruise.roll(share)) };
             body.origin.y += self.hull.lift(body, tick.ground)?;

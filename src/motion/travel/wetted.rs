@@ -160,7 +160,7 @@ fn fullness(step: &Segment) -> f64 {
 /// A step's volume in a posture.
 fn volume(step: &Segment, posture: &Posture) -> f64 {
     let swell = posture.carrier(step.joint).matrix3.determinant().abs();
-    fullness(step) * PI * step.radii().element_product() * step.length() * swell
+    step.volume() * swell
 }
 
 impl<'a> Wetted<'a> {
