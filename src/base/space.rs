@@ -243,3 +243,8 @@ pub(crate) fn shallow_parent(place: usize, block: usize) -> usize {
     }
     place - stride
 }
+
+/// Whether two rotations are one but for rounding, with either sign.
+pub(crate) fn same_turn(a: &DQuat, b: &DQuat) -> bool {
+    a.abs_diff_eq(*b, 1e-9) || a.abs_diff_eq(-*b, 1e-9)
+}

@@ -1,14 +1,14 @@
 //! An `.lsys` file, from bytes to a rig.
 
-use crate::base::diag::{Diagnostic, Result, Span};
+use crate::base::diag::Result;
 use crate::base::job::Job;
 use crate::base::limits::Limit;
 use crate::language::derive::{self, Derivation, Purpose, Word};
 use crate::language::expr::Env;
-use crate::language::grammar::{self, Detail, Grammar};
+use crate::language::grammar::{self, Grammar};
 use crate::language::input::Choices;
 use crate::language::models::Models;
-use crate::language::rig::{Command, Drawing, Footprint, Generation};
+use crate::language::rig::{Drawing, Footprint, Generation};
 use crate::language::turtle::{self, Turtle};
 
 pub use crate::language::grammar::{Let, Outline, Written, outline};
@@ -101,19 +101,4 @@ pub fn history(
             return Ok(());
         }
     }
-}
-
-/// Reads one tilde with no variables, such as `~(wave100, 20, 2)`, that stands at `span` in a file of another kind.
-pub fn command(text: &str, span: Span, job: &Job) -> Result<Command> {
-    let grammar = grammar::read_tilde(text, span, job)?;
-    if let [site] = grammar.sites.as_slice()
-        && let Some(Detail::Tilde(tilde)) = site.detail.as_deref()
-    {
-        if tilde.model.is_some() {
-            let fault = Diagnostic::error("only an `.lsys` file can place a model").at(span);
-            return Err(fault.hint("`undula convert` makes one of this file").into());
-        }
-        return Ok(turtle::command(tilde, derive::Module { site, values: &[], key: 0 }, &grammar, job)?);
-    }
-    Err(Diagnostic::error("expected a tilde with a verb").at(span).hint("write it as in `~(swing, 20, 2)`").into())
 }

@@ -6,7 +6,6 @@ use crate::base::diag::{Diagnostic, Result};
 use crate::base::limits::FURTHEST;
 use crate::language::expr::{Formula, Moment};
 use crate::language::rig::Rig;
-use crate::motion::Site;
 
 /// A hexagon of unit radius.
 const RING: [[f64; 2]; 6] = [[1.0, 0.0], [0.5, 0.866], [-0.5, 0.866], [-1.0, 0.0], [-0.5, -0.866], [0.5, -0.866]];
@@ -32,11 +31,6 @@ pub struct Plane {
 }
 
 impl<'a> Ground<'a> {
-    /// It is level for a clip in place.
-    pub fn of(site: &Site<'a>) -> Self {
-        if site.in_place { Self::None } else { Self::live(site.rig, None) }
-    }
-
     /// The one that is `supplied`, or else the grammar's.
     pub fn live(rig: &'a Rig, supplied: Option<&'a Height>) -> Self {
         supplied.map(Self::Supplied).or(rig.setting.ground.as_ref().map(Self::Formula)).unwrap_or(Self::None)

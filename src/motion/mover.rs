@@ -5,6 +5,7 @@ use glam::DVec3;
 use super::clip::Clip;
 use super::controller::Controller;
 use super::curve::Drive;
+use super::ground::Ground;
 use crate::base::diag::Result;
 use crate::base::job::Job;
 use crate::base::limits::Limit;
@@ -23,6 +24,9 @@ pub struct Mover {
     pub start: fn(&Site, &Context) -> Start,
 }
 
+/// The table of all movers. It is handed down, so that one verb can ask after another without importing it.
+pub type Movers = &'static [&'static [Mover]];
+
 /// `None` for a tilde whose motion follows from the time alone, so that its drives serve live too.
 pub type Start = Result<Option<Box<dyn Controller>>>;
 
@@ -38,7 +42,8 @@ pub struct Site<'a> {
     pub id: TildeId,
     pub tilde: &'a Tilde,
     pub recording: Option<&'a Recording>,
-    /// See [`Settings::in_place`](super::Settings::in_place).
+    pub movers: Movers,
+    /// See [`Settings::in_place`].
     pub in_place: bool,
     pub job: &'a Job,
 }
@@ -58,7 +63,25 @@ pub const OFF_CENTRE: f64 = 0.45;
 /// No joint is simulated in fewer poses than this.
 const LEAST_POSES: f64 = 8.0;
 
-impl Site<'_> {
+/// The share of its chain's length by which a point in the written world may differ from the simulation.
+pub const TOLERANCE: f64 = 0.002;
+
+impl<'a> Site<'a> {
+    /// The movers of its verb. Any after the first only add to what that does.
+    pub fn all_movers(self) -> impl Iterator<Item = &'static Mover> {
+        self.movers.iter().copied().flatten().filter(move |mover| mover.verbs.contains(&self.tilde.verb.name))
+    }
+
+    /// Its verb's own mover.
+    pub fn mover(&self) -> Option<&'static Mover> {
+        self.all_movers().next()
+    }
+
+    /// It is level for a clip in place.
+    pub fn ground(&self) -> Ground<'a> {
+        if self.in_place { Ground::None } else { Ground::live(self.rig, None) }
+    }
+
     /// Another tilde of the same model.
     pub fn at(&self, id: TildeId) -> Self {
         Self { id, tilde: &self.rig.tildes[id], ..*self }
@@ -176,4 +199,14 @@ pub fn some_of(steps: &[Segment]) -> impl Iterator<Item = &Segment> {
 /// About how far these steps spread.
 pub fn extent_of(steps: &[Segment]) -> f64 {
     Bounds::of(some_of(steps).flat_map(|step| [step.start, step.end])).diagonal()
+}
+
+/// What a simulation is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Settings {
+    /// All clocks are given a common period, which is then [`Clip::duration`].
+    pub one_loop: bool,
+    /// Walkers and swimmers go straight along +Z on level ground at [`Clip::speed`], with that travel taken out. The
+    /// clip is then one loop, whatever `one_loop` says.
+    pub in_place: bool,
 }

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::Settings;
 use super::clip::Clip;
 use super::controller::Controller;
 use super::curve::Drive;
 use super::recording::Recording;
 use super::schedule::Schedule;
+use super::{MOVERS, Settings};
 use crate::base::diag::Result;
 use crate::base::job::Job;
 use crate::base::space::Transform;
@@ -44,7 +44,7 @@ pub struct Running {
 impl Program {
     /// The program of `rig`, whose joints rest as in `posed`, and its controllers.
     pub fn new(rig: &Rig, posed: &Rig, recording: Option<&Recording>, job: &Job) -> Result<(Arc<Self>, Vec<Running>)> {
-        let schedule = Schedule::new(rig, recording, Settings::default(), job)?;
+        let schedule = Schedule::new(MOVERS, rig, recording, Settings::default(), job)?;
         let (mut known, mut stages, mut running) = (Clip::new(rig), Vec::new(), Vec::new());
         let (mut moving, mut controlled) = (Vec::new(), vec![false; posed.joints.len()]);
         for task in schedule.order.outermost_first() {

@@ -2,7 +2,6 @@
 
 use super::controller::{Controller, LONGEST_TICK, Tick, Tracked};
 use super::curve::Drive;
-use super::ground::Ground;
 use super::mover::{Context, Site};
 use crate::base::diag::Result;
 use crate::base::space::{Transform, ease};
@@ -47,7 +46,7 @@ impl<'a, C: Controller> Recorder<'a, C> {
                 dt: time - self.time,
                 pose: clip.at(time),
                 foresight: Some(clip),
-                ground: Ground::of(&self.site),
+                ground: self.site.ground(),
                 velocity: None,
                 tracked: Tracked::default(),
             };

@@ -1,10 +1,10 @@
 //! Every tilde's plan, the order in which they run and their clocks: all that is settled before anything moves.
 
 use super::clip::Clip;
-use super::mover::{Context, Mover, Plan, Site};
+use super::mover::{Context, Mover, Movers, Plan, Site};
 use super::order::Order;
 use super::recording::Recording;
-use super::{Settings, clocks, laps, movers_of, tuning};
+use super::{Settings, clocks, laps, tuning};
 use crate::base::diag::Result;
 use crate::base::job::Job;
 use crate::base::limits::Limit;
@@ -22,12 +22,25 @@ pub struct Schedule<'a> {
 }
 
 impl<'a> Schedule<'a> {
-    pub fn new(rig: &'a Rig, recording: Option<&'a Recording>, settings: Settings, job: &'a Job) -> Result<Self> {
+    pub fn new(
+        movers: Movers,
+        rig: &'a Rig,
+        recording: Option<&'a Recording>,
+        settings: Settings,
+        job: &'a Job,
+    ) -> Result<Self> {
         let Settings { one_loop, in_place } = settings;
-        let sites =
-            (0..).map(TildeId).zip(&rig.tildes).map(|(id, tilde)| Site { rig, id, tilde, recording, in_place, job });
-        let first = sites.clone().filter_map(|site| Some((site, movers_of(site.tilde).next()?)));
-        let further = sites.flat_map(|site| movers_of(site.tilde).skip(1).map(move |mover| (site, mover)));
+        let sites = (0..).map(TildeId).zip(&rig.tildes).map(|(id, tilde)| Site {
+            rig,
+            id,
+            tilde,
+            recording,
+            movers,
+            in_place,
+            job,
+        });
+        let first = sites.clone().filter_map(|site| Some((site, site.mover()?)));
+        let further = sites.flat_map(|site| site.all_movers().skip(1).map(move |mover| (site, mover)));
         let tasks: Vec<_> = first.chain(further).collect();
 
         let (mut plans, mut planned, mut run_in) = (Vec::new(), 0, 0.0);

@@ -4,8 +4,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::bake::{Keys, points_stray};
-use super::shapes::grain;
-use super::store::decimals;
+use super::store::{decimals, grain};
 use super::{Bend, Scene, Shape, Track};
 use crate::base::diag::{Diagnostic, Result};
 use crate::base::job::Job;
@@ -35,8 +34,25 @@ impl Shape {
 
 impl Scene {
     /// The positions in the keys of all its shapes.
-    pub(super) fn keyed_positions(&self) -> usize {
+    pub(crate) fn keyed_positions(&self) -> usize {
         self.shapes.iter().map(Shape::keyed_positions).sum()
+    }
+
+    /// The scene as a text format has room for it, if that is not the scene itself.
+    pub(crate) fn for_text(&self, can_hold_bones: bool, job: &Job) -> Result<Option<Self>> {
+        if self.unasked_bones().next().is_none() {
+            return self.thinned(job);
+        } else if !can_hold_bones {
+            return self.with_keyed_points(job).map(Some);
+        }
+        let keyed = self.with_whole_keyed_points(job)?;
+        if keyed.is_none() {
+            let note = Diagnostic::note("a skin's keyed points would pass 8 MB, so it bends by HAnim bones");
+            job.remark(
+                note.hint("X_ITE and view3dscene play those, but X3DOM does not; a .wrl always has keyed points"),
+            );
+        }
+        Ok(keyed)
     }
 
     /// The same scene with fewer keys in its long loops, if it is past the budget and that brings it within.

@@ -2,10 +2,11 @@
 
 use glam::{DAffine3, DQuat, DVec3, dvec3};
 
+use super::lights::lights;
 use super::nodes::add;
 use super::outline::Outlines;
 use super::store::Store;
-use super::{Light, Node, NodeId, Placement, Scene, Viewpoint};
+use super::{Node, NodeId, Placement, Scene, Viewpoint};
 use crate::base::space::{Bounds, Transform};
 use crate::language::expr::Formula;
 use crate::language::rig::Setting;
@@ -259,19 +260,4 @@ fn frame(description: &str, node: NodeId, points: &[DVec3], orientation: DQuat) 
         center: orientation * dvec3(x, y, bounds.center().z),
         field_of_view: FIELD_OF_VIEW,
     }
-}
-
-/// A warm key light from above the camera's left shoulder, a cool fill, and a rim light from behind.
-fn lights(orientation: DQuat) -> Vec<Light> {
-    let light = |from: DVec3, color, intensity, ambient| Light {
-        direction: orientation * -from.normalize(),
-        color,
-        intensity,
-        ambient,
-    };
-    vec![
-        light(dvec3(-0.5, 0.68, 0.62), [1.0, 0.97, 0.92], 0.78, 0.3),
-        light(dvec3(0.8, -0.35, 0.5), [0.85, 0.92, 1.0], 0.25, 0.0),
-        light(dvec3(0.35, 0.5, -0.8), [0.9, 0.96, 1.0], 0.45, 0.0),
-    ]
 }

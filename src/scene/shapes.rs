@@ -13,7 +13,7 @@ use super::bake::{Keys, bake_forms, bake_vertices, pose_skin};
 use super::budget::BUDGET;
 use super::humanoid::Humanoid;
 use super::pieces::{Posed, split_at_clocks};
-use super::store::{Store, decimals};
+use super::store::{Store, decimals, grain};
 use super::{Bend, Form, Scene, Shape, ShapeId};
 use crate::base::diag::Result;
 use crate::base::job::Job;
@@ -301,15 +301,6 @@ pub fn push(scene: &mut Scene, mesh: Mesh, decimals: u8, bend: Option<Bend>) -> 
     }
     scene.shapes.push(shape);
     ShapeId::new(scene.shapes.len() - 1)
-}
-
-/// The step that a mesh's points may be rounded to: at most `coarsest`, and fine enough for its small faces.
-pub fn grain(mesh: &Mesh, coarsest: f64) -> f64 {
-    let faces = mesh.parts.iter().flat_map(|part| part.faces.iter().step_by(1 + part.faces.len() / 499));
-    let edge = |face: &crate::body::Face| mesh.points[face.0[0] as usize].distance(mesh.points[face.0[1] as usize]);
-    let mut edges: Vec<f32> = faces.map(edge).filter(|&length| length > 0.0).collect();
-    edges.sort_unstable_by(f32::total_cmp);
-    edges.get(edges.len() / 8).map_or(coarsest, |&small| (f64::from(small) / 4.0).clamp(coarsest / 100.0, coarsest))
 }
 
 /// Equal for meshes that are written alike.

@@ -2,8 +2,8 @@
 
 use glam::{DVec3, Vec3};
 
-use super::shapes::grain;
-use super::store::decimals;
+use super::store::{decimals, grain};
+use super::tree::{Ground, Stage};
 use super::{Color, NodeId, Part, Scene, Shape, ShapeId, Surface};
 use crate::base::diag::{Diagnostic, Result};
 use crate::base::job::Job;
@@ -21,27 +21,6 @@ const LEAST_SIGHT: f64 = 7.0;
 const TILE: f64 = 0.33;
 /// The least alpha that casts a shadow.
 const SOLID: f32 = 0.6;
-
-/// The setting of a world.
-#[derive(Clone, Debug, Default)]
-pub struct Stage {
-    /// The distance from the eye at which things have faded into the background.
-    pub fog: Option<f64>,
-    /// Whether the first light casts shadows.
-    pub shadows: bool,
-    /// Whether the loop has a beginning, as growth and a recording have, at which a viewer should start.
-    pub story: bool,
-    /// The terrain, if there is one.
-    pub ground: Option<Ground>,
-}
-
-/// The terrain. It takes shadows and casts none.
-#[derive(Clone, Debug)]
-pub struct Ground {
-    /// Its surface, which the root shows.
-    pub shape: ShapeId,
-    pub(crate) height: Formula,
-}
 
 /// Adds the fog and the ground to a scene that has its viewpoints. A creature in place has no ground.
 pub fn add_stage(scene: &mut Scene, body: &Body, clips: &[&Clip], job: &Job) -> Result<()> {

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Clock, ClockId, Placement, RotationTrackId, Scene, Track, VectorTrackId};
 use crate::base::space::OFF_GRID;
+use crate::body::Mesh;
 use crate::scene::bake::{Channels, Keys};
 
 /// What a scene holds already.
@@ -79,4 +80,13 @@ fn snap(rotation: glam::DQuat) -> [f64; 4] {
 /// The decimals at which rounding changes a number by at most half of `grain`.
 pub fn decimals(grain: f64) -> u8 {
     (-libm::log10(grain)).ceil().clamp(0.0, 15.0) as u8
+}
+
+/// The step that a mesh's points may be rounded to: at most `coarsest`, and fine enough for its small faces.
+pub fn grain(mesh: &Mesh, coarsest: f64) -> f64 {
+    let faces = mesh.parts.iter().flat_map(|part| part.faces.iter().step_by(1 + part.faces.len() / 499));
+    let edge = |face: &crate::body::Face| mesh.points[face.0[0] as usize].distance(mesh.points[face.0[1] as usize]);
+    let mut edges: Vec<f32> = faces.map(edge).filter(|&length| length > 0.0).collect();
+    edges.sort_unstable_by(f32::total_cmp);
+    edges.get(edges.len() / 8).map_or(coarsest, |&small| (f64::from(small) / 4.0).clamp(coarsest / 100.0, coarsest))
 }

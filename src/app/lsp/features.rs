@@ -7,9 +7,8 @@ use lsp_server::ErrorCode;
 use lsp_types::{self as lsp, CompletionItemKind as Item, SymbolKind, TextDocumentPositionParams, TextEdit};
 use serde_json::{Value, json};
 
-use super::Refusal;
 use super::lines::Lines;
-use super::workspace::{Document, Workspace, file_uri};
+use super::workspace::{Document, Refusal, Workspace, file_uri};
 use crate::app::files;
 use crate::base::diag::{Diagnostic, Error};
 use crate::language::ide::{self, Category, Heading, Help};

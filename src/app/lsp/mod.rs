@@ -11,7 +11,6 @@ mod transport;
 mod workspace;
 
 use std::io::{self, BufRead, Write};
-use std::path::PathBuf;
 use std::thread;
 
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
@@ -21,27 +20,13 @@ use lsp_types::{MessageType, ShowMessageParams, Uri};
 use serde_json::{Value, json};
 
 use crate::base::diag::{Diagnostic, Error, Result};
-use crate::base::limits::Limits;
 use checker::Checker;
 use transport::{Incoming, Outbox};
-use workspace::Workspace;
+pub use workspace::Config;
+use workspace::{Refusal, Workspace};
 
 /// Bytes of stack for a build, which is what the command's own thread has.
 const STACK: usize = 8 << 20;
-
-/// What a server may use.
-#[derive(Clone, Default)]
-pub struct Config {
-    /// The limits of every build, and of a message.
-    pub limits: Limits,
-    /// Whether files that the editor has not opened are read.
-    pub reads_disk: bool,
-    /// Where a part of the built-in library is written, for an editor that goes to one of its rules.
-    pub library: Option<PathBuf>,
-}
-
-/// Why a request was not met.
-type Refusal = (ErrorCode, String);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {

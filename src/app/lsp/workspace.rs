@@ -9,9 +9,8 @@ use lsp_types::{TextDocumentContentChangeEvent, Uri};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 use super::lines::Lines;
-use super::{Config, Refusal};
 use crate::app::files::{self, Finder};
-use crate::base::limits::Limit;
+use crate::base::limits::{Limit, Limits};
 use crate::language::ide::{Buffer, Index};
 use crate::language::input::Includes;
 
@@ -20,6 +19,20 @@ const MOST_NEIGHBORS: usize = 1000;
 
 /// What is escaped in a file's URI.
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+
+/// What a server may use.
+#[derive(Clone, Default)]
+pub struct Config {
+    /// The limits of every build, and of a message.
+    pub limits: Limits,
+    /// Whether files that the editor has not opened are read.
+    pub reads_disk: bool,
+    /// Where a part of the built-in library is written, for an editor that goes to one of its rules.
+    pub library: Option<PathBuf>,
+}
+
+/// Why a request was not met.
+pub type Refusal = (ErrorCode, String);
 
 /// One version of a text.
 pub struct Document {

@@ -4,8 +4,7 @@ use std::sync::{Arc, Condvar, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use super::http::{Answer, refusal};
-use super::lock;
-use crate::base::job::Job;
+use crate::base::job::{Job, lock};
 
 /// Builds that run at once.
 const RUNNING: usize = 4;

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use super::http::{Answer, Refusal, refusal};
-use super::{lock, text};
+use super::text;
 use crate::app::files;
 use crate::base::diag::Diagnostic;
+use crate::base::job::lock;
 use crate::base::limits::{Limit, Limits};
 use crate::language::builtin;
 
@@ -156,7 +157,7 @@ impl Folder {
         let original = old.as_deref().unwrap_or_default();
         let lacks = |letter| refusal(422, format!("`{name}` is in Windows-1252, which has no `{letter}`; remove that"));
         let bytes = match text {
-            Some(text) => text::encode(text, original, kind).map_err(lacks)?,
+            Some(text) => text::encode(text, original, kind == Kind::Legacy).map_err(lacks)?,
             None => original.to_vec(),
         };
         self.limits.check(Self::limit(kind), bytes.len() as f64, "shorten it")?;

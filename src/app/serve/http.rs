@@ -127,3 +127,16 @@ pub fn check_sender(headers: &[Header], port: u16) -> Answer<()> {
     let advice = format!("Undula answers its own pages only. Type http://127.0.0.1{port}/ into the address bar.");
     if ours { Ok(()) } else { Err(refusal(403, advice)) }
 }
+
+/// The media type of one of the page's or a library's files.
+pub fn media_type(name: &str) -> &'static str {
+    match name.rsplit('.').next() {
+        Some("js" | "mjs") => "text/javascript; charset=utf-8",
+        Some("css") => "text/css; charset=utf-8",
+        Some("lsys") => "text/plain; charset=utf-8",
+        Some("svg") => "image/svg+xml",
+        Some("wasm") => "application/wasm",
+        Some("png") => "image/png",
+        _ => "application/octet-stream",
+    }
+}

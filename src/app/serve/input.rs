@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Studio;
 use super::folder::{self, Kind};
 use super::http::{Answer, Form, refusal};
+use super::studio::Studio;
 use super::text;
 use crate::Model;
 use crate::Options;

@@ -11,27 +11,28 @@ mod overlay;
 mod page;
 mod pick;
 mod play;
+mod preview;
 mod relay;
 mod report;
 mod requests;
 mod routes;
 mod store;
+mod studio;
 mod text;
 mod vary;
 mod vendor;
 mod words;
 
 use std::io;
-use std::net::{Ipv4Addr, TcpListener};
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::net::TcpListener;
+use std::sync::Arc;
 
-use crate::Options;
 use crate::base::cache::Cache;
 use crate::base::diag::{Diagnostic, Result};
-use crate::base::limits::Limits;
-use crate::output::export::Templates;
 use folder::Folder;
+use relay::listen;
+pub use studio::Config;
+use studio::Studio;
 
 /// The usual port of the built-in creatures. Each folder has one of the next thousand.
 const PORT: u16 = 23_000;
@@ -39,36 +40,10 @@ const PORT: u16 = 23_000;
 /// Bytes of painted meshes that are kept for later builds.
 const CACHED: usize = 128 << 20;
 
-/// What to serve, and how to build it.
-#[derive(Default)]
-pub struct Config {
-    /// A folder, a file or the name of a built-in creature. With none, the built-in creatures are served.
-    pub path: Option<PathBuf>,
-    /// With none, the folder's usual port is taken, or else the next that is free.
-    pub port: Option<u16>,
-    /// Its `includes` are replaced by ones that stay inside the folder.
-    pub options: Options,
-    /// The limits of every build.
-    pub limits: Limits,
-    /// What worlds are written with.
-    pub templates: Templates,
-}
-
 /// A studio that is listening, but not yet answering.
 pub struct Server {
     listener: TcpListener,
     studio: Studio,
-}
-
-/// What every request shares.
-struct Studio {
-    config: Config,
-    port: u16,
-    folder: Folder,
-    builds: builds::Builds,
-    cache: Arc<Cache>,
-    sessions: play::Sessions,
-    vendor: vendor::Vendor,
 }
 
 impl Server {
@@ -114,15 +89,6 @@ fn usual_port(folder: &Folder) -> u16 {
     }
 }
 
-fn listen(port: u16) -> io::Result<TcpListener> {
-    TcpListener::bind((Ipv4Addr::LOCALHOST, port))
-}
-
 fn cannot_listen(fault: io::Error) -> Diagnostic {
     Diagnostic::error(format!("cannot listen on the loopback interface: {fault}"))
-}
-
-/// A panic in one request must not spoil a lock for the rest.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -2,23 +2,10 @@
 
 use include_dir::{Dir, include_dir};
 
-use super::http::{Answer, Reply, refusal};
+use super::http::{Answer, Reply, media_type, refusal};
 use super::vendor;
 
 static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/app/serve/page");
-
-/// The media type of one of the page's or a library's files.
-pub fn media_type(name: &str) -> &'static str {
-    match name.rsplit('.').next() {
-        Some("js" | "mjs") => "text/javascript; charset=utf-8",
-        Some("css") => "text/css; charset=utf-8",
-        Some("lsys") => "text/plain; charset=utf-8",
-        Some("svg") => "image/svg+xml",
-        Some("wasm") => "application/wasm",
-        Some("png") => "image/png",
-        _ => "application/octet-stream",
-    }
-}
 
 fn text(name: &str) -> Answer<&'static str> {
     PAGE.get_file(name).and_then(|file| file.contents_utf8()).ok_or_else(|| refusal(404, "there is no such page"))

@@ -4,7 +4,7 @@
 //! head is not ASCII, and does not tell when a client has gone. The relay holds the clients' sockets, and sees to these.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
+use std::net::{Ipv4Addr, Shutdown, SocketAddr, TcpListener, TcpStream};
 #[cfg(unix)]
 use std::os::fd::OwnedFd as Socket;
 #[cfg(windows)]
@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 use percent_encoding::{AsciiSet, percent_encode};
 
 use super::builds::Build;
-use super::lock;
+use crate::base::job::lock;
 
 /// Connections that are open at once.
 const CONNECTIONS: usize = 128;
@@ -230,4 +230,8 @@ fn body_length(head: &str) -> Option<u64> {
     let headers = head.lines().skip(1).filter_map(|line| line.trim().split_once(':'));
     let value = |name| headers.clone().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, it)| it.trim());
     value("Content-Length").unwrap_or("0").parse().ok().filter(|_| value("Transfer-Encoding").is_none())
+}
+
+pub fn listen(port: u16) -> io::Result<TcpListener> {
+    TcpListener::bind((Ipv4Addr::LOCALHOST, port))
 }

@@ -11,8 +11,8 @@ use tiny_http::Request;
 
 use super::builds::Build;
 use super::http::{self, Answer, Form, Reply, refusal};
-use super::relay::{self, Exchange, Relay};
-use super::{Studio, listen};
+use super::relay::{self, Exchange, Relay, listen};
+use super::studio::Studio;
 use crate::base::job::Job;
 use crate::base::limits::grouped;
 

@@ -11,7 +11,9 @@ use super::folder::{self, Folder, Kind, TRASH};
 use super::http::{Answer, Form, Reply, escaped, refusal};
 use super::input::Input;
 use super::pick::{self, Ray};
-use super::{Studio, overlay, page, play, report, store, text, vary, words};
+use super::preview::PREVIEW;
+use super::studio::Studio;
+use super::{overlay, page, play, report, store, text, vary, words};
 use crate::base::job::Job;
 use crate::base::limits::Limit;
 use crate::output::export::{self, Format, Snapshot};
@@ -183,7 +185,7 @@ fn part(_: &Studio, input: &Input, form: &Form, job: &Job) -> Answer {
     let mut ray = Ray { origin, direction };
     // The scene is slow to make, and matters only where a traveller carries the viewpoint.
     if !clip.travellers.is_empty() {
-        let scene = model.scene_of(&clip, report::PREVIEW, job)?;
+        let scene = model.scene_of(&clip, PREVIEW, job)?;
         ray = ray.through(scene.frame(scene.viewpoints[0].node, time));
     }
     let ground = rig.setting.ground.as_ref().filter(|_| clip.speed.is_none());

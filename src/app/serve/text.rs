@@ -2,8 +2,6 @@
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
-use super::folder::Kind;
-
 /// The encoding of `bytes`, and their byte-order mark. Windows-1252 has a character for every byte, so it gives an old
 /// file's bytes back whatever code page they were written in.
 fn encoding(bytes: &[u8]) -> (&'static Encoding, &[u8]) {
@@ -34,11 +32,10 @@ pub fn decode(bytes: &[u8]) -> String {
 }
 
 /// `text`, written as `original` was. It fails with the first character that the encoding lacks.
-pub fn encode(text: &str, original: &[u8], kind: Kind) -> Result<Vec<u8>, char> {
+pub fn encode(text: &str, original: &[u8], is_legacy: bool) -> Result<Vec<u8>, char> {
     let text = with_ends(&text.replace("\r\n", "\n"), &lines(original));
     // Plain ASCII could go either way, so it goes the way that its reader will.
-    let (encoding, mark) =
-        if kind == Kind::Legacy && original.is_ascii() { (WINDOWS_1252, &[][..]) } else { encoding(original) };
+    let (encoding, mark) = if is_legacy && original.is_ascii() { (WINDOWS_1252, &[][..]) } else { encoding(original) };
     let body = if encoding == UTF_16LE {
         text.encode_utf16().flat_map(u16::to_le_bytes).collect()
     } else if encoding == UTF_16BE {
@@ -76,7 +73,7 @@ mod tests {
 
     #[test]
     fn an_edit_keeps_the_encoding_and_the_line_ends() {
-        let edited = |original: &[u8]| encode(&decode(original).replace('F', "F\nG"), original, Kind::Lsys).unwrap();
+        let edited = |original: &[u8]| encode(&decode(original).replace('F', "F\nG"), original, false).unwrap();
         assert_eq!(edited(b"# \x82\xe9\r\nF\r\n\x1a"), b"# \x82\xe9\r\nF\r\nG\r\n\x1a");
         assert_eq!(edited("\u{feff}é\rF".as_bytes()), "\u{feff}é\rF\rG".as_bytes());
         assert_eq!(edited(b"a\r\nb\nF\nc\r\nd\n"), b"a\r\nb\nF\nG\nc\r\nd\n");
@@ -85,8 +82,8 @@ mod tests {
 
     #[test]
     fn a_character_that_the_encoding_lacks_is_named() {
-        assert_eq!(encode("é → F", b"\xe9", Kind::Lsys), Err('→'));
-        assert_eq!(encode("é", b"F", Kind::Legacy), Ok(vec![0xe9]));
+        assert_eq!(encode("é → F", b"\xe9", false), Err('→'));
+        assert_eq!(encode("é", b"F", true), Ok(vec![0xe9]));
     }
 
     proptest! {
@@ -98,7 +95,7 @@ mod tests {
             rest in prop::collection::vec(prop_oneof![Just(b'\r'), Just(b'\n'), Just(0), any::<u8>()], 0..24),
         ) {
             let bytes = [mark, &rest].concat();
-            prop_assert_eq!(encode(&decode(&bytes), &bytes, Kind::Lsys), Ok(bytes));
+            prop_assert_eq!(encode(&decode(&bytes), &bytes, false), Ok(bytes));
         }
     }
 }

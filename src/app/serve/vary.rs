@@ -3,10 +3,10 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
-use super::Studio;
 use super::http::{Answer, Form, Reply};
 use super::input::Input;
 use super::report::range;
+use super::studio::Studio;
 use crate::base::job::Job;
 use crate::base::limits::Limit;
 use crate::output::render::{self, Shot};

@@ -6,8 +6,8 @@ use std::process::{Command, Stdio};
 use std::sync::OnceLock;
 use std::{fs, io};
 
-use super::http::{Answer, Reply, refusal};
-use super::{folder, page};
+use super::folder;
+use super::http::{Answer, Reply, media_type, refusal};
 use crate::output::export::X_ITE_VERSION;
 
 /// Where the packages are when there is no cache.
@@ -69,7 +69,7 @@ impl Vendor {
             return Ok(Reply::redirect(format!("{PUBLIC}/{path}")));
         };
         let bytes = fs::read(cache.join(name).join(file)).map_err(|_| missing())?;
-        Ok(Reply::new(page::media_type(file), bytes).with("Cache-Control", "max-age=31536000, immutable"))
+        Ok(Reply::new(media_type(file), bytes).with("Cache-Control", "max-age=31536000, immutable"))
     }
 }
 

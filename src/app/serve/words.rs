@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
+use super::folder;
 use super::http::{Answer, Form, Reply};
-use super::{Studio, folder};
+use super::studio::Studio;
 use crate::app::files::Finder;
 use crate::language::ide::{self, Buffer, Category, Completion, Help};
 

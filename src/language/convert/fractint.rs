@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::draft::{Draft, hex, names, number};
-use super::{Original, Translation};
+use super::original::{Original, Translation};
 use crate::base::diag::Span;
 use crate::language::legacy::fractint::{BACKGROUND, FIRST_COLOR, Start, color};
 use crate::language::legacy::rewrite::{Atom, Payload};

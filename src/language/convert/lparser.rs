@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::draft::{Draft, names, number};
-use super::{Original, Translation};
+use super::original::{Original, Translation};
 use crate::base::diag::Span;
 use crate::language::legacy::lparser::{
     ANGLE_FACTOR, FIRST_COLOR, LENGTH_FACTOR, Oddity, Start, TAKES_ARGUMENT, is_command,

@@ -7,6 +7,7 @@ mod compare;
 mod draft;
 mod fractint;
 mod lparser;
+mod original;
 
 use crate::base::diag::{Diagnostic, Error, Result};
 use crate::base::job::Job;
@@ -14,24 +15,8 @@ use crate::base::limits::grouped;
 use crate::language::input::Choices;
 use crate::language::legacy::{Format, Notes, System, is_legacy};
 use crate::language::lsys;
-use crate::language::rig::Rig;
 use compare::{Blemish, Mismatch};
-
-/// A legacy system, and what it draws without its random turns.
-struct Original<'a> {
-    /// The file's name without its folder.
-    name: &'a str,
-    system: System,
-    rig: Rig,
-    notes: Notes,
-}
-
-/// One way to translate a system.
-struct Translation {
-    text: String,
-    /// The same without its random turns, if it has any.
-    steady: Option<String>,
-}
+use original::{Original, Translation};
 
 /// Does the work of [`convert`](crate::convert::convert).
 pub fn convert(name: &str, bytes: &[u8], options: &Choices, job: &Job) -> Result<String> {

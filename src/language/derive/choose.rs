@@ -1,7 +1,7 @@
 //! Chooses the rule for a module: the first that matches, or a draw among those with weights.
 
 use super::context::Context;
-use super::rewrite::{Rewriter, Stop};
+use super::rewriter::{Rewriter, Stop};
 use crate::base::diag::Diagnostic;
 use crate::language::expr::{Env, Shown, chance};
 use crate::language::grammar::Rule;

@@ -6,6 +6,7 @@ mod forecast;
 mod memo;
 mod print;
 mod rewrite;
+mod rewriter;
 mod sites;
 mod word;
 
@@ -18,7 +19,7 @@ use crate::base::limits::Limit;
 use crate::language::grammar::{Grammar, Site};
 use crate::language::vocabulary::Action;
 use forecast::Sizes;
-use rewrite::{Rewriter, Stop};
+use rewriter::{Rewriter, Stop};
 
 /// A derivation under way.
 pub struct Derivation<'a> {

@@ -5,8 +5,9 @@ use std::ops::Range;
 use super::choose::Subject;
 use super::context::{Context, Needs};
 use super::forecast::Purpose;
+use super::rewriter::{Frame, Passes, Rewriter, SiteSummary, Stop};
 use super::word::Word;
-use crate::base::diag::{Diagnostic, Span};
+use crate::base::diag::Span;
 use crate::base::job::Job;
 use crate::base::limits::{Limit, grouped};
 use crate::language::expr::{Env, chance};
@@ -18,85 +19,6 @@ use crate::language::vocabulary::{Action, Houdini};
 const CHECK_EVERY: u64 = 1 << 16;
 /// A `=>` rule takes about as long as this many plain modules.
 const INSTANT_COST: u64 = 3;
-
-/// Why an iteration stopped.
-pub enum Stop {
-    Fault(Box<Diagnostic>),
-    /// The string outgrew its limit in the rule at `span`, on its way to about `estimate` modules.
-    Overflow {
-        estimate: f64,
-        span: Option<Span>,
-    },
-    /// The work passed its limit in the rule at `span`.
-    Exhausted {
-        work: f64,
-        span: Option<Span>,
-    },
-}
-
-impl From<Box<Diagnostic>> for Stop {
-    fn from(fault: Box<Diagnostic>) -> Self {
-        Self::Fault(fault)
-    }
-}
-
-impl From<Diagnostic> for Stop {
-    fn from(fault: Diagnostic) -> Self {
-        Self::Fault(Box::new(fault))
-    }
-}
-
-/// What the inner loop needs to know of a site.
-#[derive(Clone, Copy)]
-struct SiteSummary<'a> {
-    steps: &'a [Rule],
-    values: u32,
-    arity: u32,
-}
-
-/// A successor that is partly written.
-struct Frame<'a> {
-    sites: Range<u32>,
-    /// Its rule's parameters, in [`Rewriter::params`].
-    params: Range<usize>,
-    key: u64,
-    passes: Option<Passes<'a>>,
-    /// Its rule, unless it is the axiom or a `->` rule's.
-    rule: Option<&'a Rule>,
-}
-
-/// The passes of a loop that are yet to start.
-struct Passes<'a> {
-    repeat: &'a Loop,
-    sites: Range<u32>,
-    /// The counter's value in the next.
-    next: f64,
-    left: u64,
-    /// The key of the module that is rewritten.
-    key: u64,
-}
-
-pub struct Rewriter<'a> {
-    pub grammar: &'a Grammar,
-    pub job: &'a Job,
-    pub is_stochastic: bool,
-    summaries: Vec<SiteSummary<'a>>,
-    /// For each site, the sites that it always becomes, where nothing else has to be worked out or kept.
-    table: Vec<Option<Range<u32>>>,
-    needs: Needs,
-    keeps_keys: bool,
-    keeps_parents: bool,
-    has_cuts: bool,
-    most_modules: usize,
-    out: Word,
-    /// The parameters of the rules that are being applied, outermost first.
-    pub(super) params: Vec<f64>,
-    frames: Vec<Frame<'a>>,
-    /// The weighted rules that match, each with the sum of the weights so far.
-    pub(super) drawn: Vec<(&'a Rule, f64)>,
-    pub(super) work: u64,
-    next_check: u64,
-}
 
 /// The sites that a site with no values always becomes, if they have no values either.
 fn outcome(grammar: &Grammar, index: u32) -> Option<Range<u32>> {

@@ -2,7 +2,7 @@
 //!
 //! Where [`Formula::eval`] would fail, the value here is not a number, and stays so through all that reads it.
 
-use super::skin::{COVER, SkinPoints};
+use super::moment::{COVER, SkinPoints};
 use super::{Env, Expr, Formula, Node, Op};
 use crate::language::vocabulary::{Function, Method};
 

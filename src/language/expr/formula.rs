@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::show::Shown;
-use super::skin::{SkinPoints, single};
+use super::moment::{Moment, Probe, single};
+use super::number::Shown;
 use super::tree::{Env, Expr, Node};
 use crate::base::diag::{Diagnostic, Result, Span};
 
@@ -14,30 +14,6 @@ pub struct MarkRef {
     /// Which of the marks of that name, from 1. Without it, the one in the smallest enclosing branch.
     pub nth: Option<usize>,
     pub span: Span,
-}
-
-/// A question about the moving model. Marks are indices into [`Formula::marks`].
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Probe {
-    /// `dist(a, b)`
-    Distance(usize, usize),
-    /// `dx(mark)`, `dy(mark)` and `dz(mark)`: axis 0, 1 or 2 of the place, in the tilde's own frame.
-    Offset(usize, usize),
-    /// `vx(mark)`, `vy(mark)` and `vz(mark)`: axis 0, 1 or 2 of the velocity, in the tilde's own frame.
-    Velocity(usize, usize),
-    /// `speed(mark)`
-    Speed(usize),
-}
-
-/// The moment and place at which a [`Formula`] is worked out.
-#[derive(Clone, Copy, Default)]
-pub struct Moment<'a> {
-    pub t: f64,
-    pub x: f64,
-    pub z: f64,
-    pub probe: Option<&'a dyn Fn(Probe) -> f64>,
-    /// A single place.
-    pub skin: Option<&'a dyn SkinPoints>,
 }
 
 /// An expression with its rule's parameters filled in, and `t`, `x`, `z` and marks left open.

@@ -3,6 +3,8 @@
 mod batch;
 pub mod chance;
 mod formula;
+mod moment;
+mod number;
 mod scale;
 mod show;
 mod skin;
@@ -10,8 +12,9 @@ mod tree;
 mod value;
 
 pub use batch::BATCH;
-pub use formula::{Formula, MarkRef, Moment, Probe};
-pub use show::{Shown, write_number};
-pub use skin::{PatternCall, SkinPoints};
+pub use formula::{Formula, MarkRef};
+pub use moment::{Moment, Probe, SkinPoints};
+pub use number::{Shown, write_number};
+pub use skin::PatternCall;
 pub use tree::{Env, Expr, Node, Op};
 pub use value::Value;

@@ -1,26 +1,9 @@
 //! What a paint's formula asks of the skin.
 
+use super::moment::COVER;
 use super::{Env, Expr, Formula, Node, Shown};
 use crate::base::diag::{Diagnostic, Result, Span};
 use crate::language::vocabulary::{Coordinate, Function, Method, Pattern};
-
-/// The share of the skin that spots cover, unless the formula says.
-pub const COVER: f64 = 0.3;
-
-/// Some places on a skin. Each question is answered with one value for each.
-pub trait SkinPoints {
-    fn coordinate(&self, coordinate: Coordinate, values: &mut [f64]);
-
-    /// The values of the [`PatternCall`] with this `id`.
-    fn pattern(&self, id: u64, covers: &[f64], values: &mut [f64]);
-}
-
-/// The answer to a question about a single place.
-pub(super) fn single(ask: impl FnOnce(&mut [f64])) -> f64 {
-    let mut value = [0.0];
-    ask(&mut value);
-    value[0]
-}
 
 /// A pattern in a formula, with what must be known to grow it.
 #[derive(Clone, Copy, Debug)]

@@ -1,8 +1,7 @@
 //! An expression whose names are resolved, and how it is worked out.
 
 use super::chance;
-use super::formula::{Moment, Probe};
-use super::skin::{COVER, SkinPoints, single};
+use super::moment::{COVER, Moment, Probe, SkinPoints, single};
 use crate::base::diag::{Diagnostic, Span};
 use crate::language::vocabulary::{Coordinate, Function, MOST_ARGUMENTS, Method, modulo};
 

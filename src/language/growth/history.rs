@@ -3,7 +3,6 @@
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
-use super::ADVICE;
 use super::outward::{self, carry};
 use super::stage::{Pose, Spot, Stage};
 use crate::base::diag::{Diagnostic, Result};
@@ -12,6 +11,8 @@ use crate::base::limits::Limit;
 use crate::language::rig::{
     Footprint, Generation, JointId, Material, MaterialId, Object, Polygon, Rig, Segment, SegmentId,
 };
+
+pub const ADVICE: &str = "growth counts every iteration: use fewer";
 
 /// A step or a polygon, in the last stage that has it.
 #[derive(Clone, Copy, Debug)]

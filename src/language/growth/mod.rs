@@ -16,12 +16,11 @@ use crate::base::diag::Result;
 use crate::base::job::Job;
 use crate::base::limits::Limit;
 use crate::language::rig::{JointId, Rig, Role};
+use history::ADVICE;
 use stage::makers;
 
 /// The share of the loop that growing takes.
 pub const GROWING: f64 = 0.5;
-
-const ADVICE: &str = "growth counts every iteration: use fewer";
 
 /// When each stage is reached.
 #[derive(Clone, Copy, Debug)]

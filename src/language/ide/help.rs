@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::Buffer;
-use super::index::{Index, word_at};
-use super::token::{Kind, Role, Token};
+use super::index::word_at;
+use super::token::{Index, Kind, Role, Token};
 use crate::language::vocabulary::{self, Absent, Dialect, OBJECTS, SETTINGS, SYMBOLS, Symbol};
 
 /// `let`, and the signs that part a rule, which have other meanings among modules.

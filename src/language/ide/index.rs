@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Buffer;
 use super::scan::{Names, Scanner};
-use super::token::{Kind, PROBE, Probe, Role, Statement, Token};
+use super::token::{Index, Kind, PROBE, Role, Token};
 use crate::base::diag::Span;
 use crate::base::job::Job;
 use crate::language::grammar::lines::{self, statements};
@@ -14,17 +14,6 @@ use crate::language::grammar::{files, lexer::Lexer};
 use crate::language::input::Choices;
 use crate::language::legacy;
 use crate::language::vocabulary::{Dialect, Key};
-
-/// A grammar as an editor sees it.
-#[derive(Default)]
-pub struct Index {
-    /// The buffer's own, and then those that it includes.
-    pub(super) texts: Vec<Text>,
-    pub(super) dialects: Vec<Dialect>,
-    pub(super) statements: Vec<Statement>,
-    pub(super) tokens: Vec<Token>,
-    pub(super) probe: Option<Probe>,
-}
 
 impl Index {
     pub fn new(buffer: Buffer) -> Self {

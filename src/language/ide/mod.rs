@@ -17,8 +17,8 @@ use std::sync::Arc;
 
 pub use complete::{Completion, Completions};
 pub use help::{Category, Help, keywords};
-pub use index::Index;
 pub use navigate::{Heading, Location, Swatch, color_spellings};
+pub use token::Index;
 
 use crate::base::limits::Limits;
 use crate::language::input::Includes;

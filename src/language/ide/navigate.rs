@@ -4,8 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::help::Category;
-use super::index::Index;
-use super::token::{Kind, Role, Token};
+use super::token::{Index, Kind, Role, Token};
 use crate::base::diag::Span;
 use crate::language::builtin;
 use crate::language::grammar::write_color;

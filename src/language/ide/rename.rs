@@ -6,9 +6,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Buffer;
-use super::index::Index;
 use super::navigate::Location;
-use super::token::{Kind, Token};
+use super::token::{Index, Kind, Token};
 use crate::base::diag::Diagnostic;
 use crate::language::grammar::modules::action;
 use crate::language::grammar::syntax::{LONGEST_NAME, name};

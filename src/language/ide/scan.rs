@@ -5,8 +5,7 @@ use std::ops::Range;
 use nom::Offset;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::index::Index;
-use super::token::{Callee, Kind, PROBE, Probe, Role, Slot, Statement, Token, Wanted};
+use super::token::{Callee, Index, Kind, PROBE, Probe, Role, Slot, Statement, Token, Wanted};
 use crate::language::grammar::head::{Head, Parts, formals};
 use crate::language::grammar::lexer::Lexer;
 use crate::language::grammar::lines::{self, Line, Opening};

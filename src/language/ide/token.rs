@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use crate::base::diag::Span;
 use crate::language::grammar::scope::Use;
-use crate::language::vocabulary::{COLOR_OPTIONS, Function, Keyword, OBJECT_OPTIONS, Param, Verb};
+use crate::language::grammar::text::Text;
+use crate::language::vocabulary::{COLOR_OPTIONS, Dialect, Function, Keyword, OBJECT_OPTIONS, Param, Verb};
 
 /// A word, a symbol or a colour.
 pub struct Token {
@@ -136,4 +137,15 @@ pub struct Probe {
     pub about: (Role, String),
     pub callee: Option<Callee>,
     pub statement: u32,
+}
+
+/// A grammar as an editor sees it.
+#[derive(Default)]
+pub struct Index {
+    /// The buffer's own, and then those that it includes.
+    pub(super) texts: Vec<Text>,
+    pub(super) dialects: Vec<Dialect>,
+    pub(super) statements: Vec<Statement>,
+    pub(super) tokens: Vec<Token>,
+    pub(super) probe: Option<Probe>,
 }

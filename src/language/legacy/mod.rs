@@ -3,6 +3,7 @@
 pub(crate) mod fractint;
 pub(crate) mod lparser;
 pub(crate) mod rewrite;
+mod system;
 pub(crate) mod text;
 
 use std::ops::Range;
@@ -15,47 +16,9 @@ use crate::base::limits::Limit;
 use crate::language::foreign;
 use crate::language::input::Choices;
 use crate::language::rig::{Builder, Drawing, Footprint, Generation};
-use rewrite::{Payload, Rules, Size, Token};
+use rewrite::{Payload, Size, Token};
+pub(crate) use system::{Format, Notes, System};
 use text::Piece;
-
-/// The most faults that one file is told of.
-const MOST_FAULTS: usize = 20;
-
-/// Which turtle draws a system, and how it starts.
-pub(crate) enum Format {
-    Lparser(lparser::Start),
-    Fractint(fractint::Start),
-}
-
-/// A system, read and ready to derive.
-pub(crate) struct System {
-    pub format: Format,
-    pub rules: Rules,
-    pub depth: f64,
-    /// The text that sets the depth, or else the text that starts the system.
-    pub depth_span: Span,
-    pub seed: u64,
-    pub text: Arc<str>,
-}
-
-/// What a turtle is to note as it draws.
-#[derive(Default)]
-pub(crate) struct Notes {
-    /// A footprint for each module and one for the end, if it is wanted.
-    pub trail: Option<Vec<Footprint>>,
-    /// Each oddity that shaped the drawing: where it first did, and how many steps had been drawn by then.
-    pub oddities: Vec<(lparser::Oddity, Span, usize)>,
-    /// The lowest and the highest number of a colour that was drawn with.
-    pub colors: Option<(i64, i64)>,
-    /// Whether to leave out random turns.
-    pub steady: bool,
-}
-
-impl Notes {
-    fn color(&mut self, index: i64) {
-        self.colors = Some(self.colors.map_or((index, index), |(low, high)| (low.min(index), high.max(index))));
-    }
-}
 
 /// Whether `name` is an Lparser or a Fractint file, which go by their extensions. It also refuses a file past the limit.
 pub(crate) fn is_legacy(name: &str, bytes: &[u8], job: &Job) -> Result<bool> {
@@ -117,11 +80,6 @@ impl System {
             Format::Lparser(start) => lparser::walk(self, start, word, notes, job),
             Format::Fractint(start) => fractint::walk(self, start, word, notes, job),
         }
-    }
-
-    /// The text that a span of this file covers.
-    pub fn quote(&self, span: Span) -> &str {
-        &self.text[span.start as usize..span.end as usize]
     }
 }
 

@@ -1,86 +1,10 @@
 //! What the flesh verbs say: which steps share a fused skin, and which chains are the ribs of each web.
 
-use std::f64::consts::PI;
-
-use glam::DVec2;
-
+use super::parts::Size;
+use super::tree::{Anatomy, Fusion, Web};
 use super::{Arg, JointId, Object, Rig, Segment, SegmentId, Tilde, TildeId};
 use crate::base::diag::{Diagnostic, Result};
 use crate::language::vocabulary::{self, Surfacing};
-
-/// The shape of a step across its heading.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Section {
-    /// Its size along the turtle's right and its up, as shares of the step's width. One of them is 1.
-    pub shares: [f32; 2],
-    /// The exponent of its superellipse.
-    pub round: f32,
-}
-
-impl Section {
-    pub const CIRCLE: Self = Self { shares: [1.0; 2], round: 2.0 };
-
-    /// The point of its outline, in units of its radii, that stands for a point of the unit circle. Even steps round
-    /// the circle crowd where the outline turns.
-    pub fn outline(round: f64, on_circle: DVec2) -> DVec2 {
-        if round == 2.0 {
-            return on_circle;
-        }
-        let power = |point: DVec2, power: f64| point.map(|part| libm::pow(part.abs(), power).copysign(part));
-        let direction = power(on_circle, (2.0 / round).max(0.5));
-        direction / libm::pow(power(direction.abs(), round).element_sum(), 1.0 / round)
-    }
-}
-
-/// How large a step is.
-#[derive(Clone, Copy, Debug)]
-pub struct Size {
-    pub length: f64,
-    pub width: f64,
-    pub section: Section,
-}
-
-impl Segment {
-    /// Half its size along the turtle's right and its up.
-    pub fn radii(&self) -> DVec2 {
-        DVec2::from(self.section.shares.map(f64::from)) * self.width / 2.0
-    }
-
-    /// What it fills of space. An object that is flat counts as a tube.
-    pub fn volume(&self) -> f64 {
-        let filled = match self.object {
-            Object::Ball => 2.0 / 3.0 * PI,
-            Object::Cube => 4.0,
-            _ => PI,
-        };
-        filled * self.radii().element_product() * self.length()
-    }
-}
-
-/// All that one `~(fuse)` and those below it melt together.
-#[derive(Clone, Debug)]
-pub struct Fusion {
-    pub tilde: TildeId,
-    /// Its tubes and balls in order, each with the radius of its fillets.
-    pub steps: Vec<(SegmentId, f64)>,
-}
-
-/// A membrane from rib to rib.
-#[derive(Clone, Debug)]
-pub struct Web {
-    pub tilde: TildeId,
-    /// The index of the fusion that it stands in, and the radius of the fillets there.
-    pub fusion: Option<(usize, f64)>,
-    /// The steps of each rib, without those that have no length.
-    pub ribs: Vec<Vec<SegmentId>>,
-}
-
-/// The fused skins and the webs of a rig.
-#[derive(Clone, Debug, Default)]
-pub struct Anatomy {
-    pub fusions: Vec<Fusion>,
-    pub webs: Vec<Web>,
-}
 
 /// What holds below a tilde.
 #[derive(Clone, Copy, Default)]

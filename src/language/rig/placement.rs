@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 
+use super::tree::Placement;
 use super::{
     Arg, Builder, Command, Footprint, Joint, JointId, Mark, MarkId, Polygon, Rig, Role, Segment, SegmentId, Setting,
     Size, Tilde, TildeId,
@@ -14,21 +15,6 @@ use crate::base::limits::Limit;
 use crate::base::space::Frame;
 use crate::language::expr::Op;
 use crate::language::vocabulary::Hub;
-
-/// A creature that `~(model)` has placed.
-#[derive(Clone, Debug)]
-pub struct Placement {
-    /// The hub of its tilde, which carries all of it and nothing else.
-    pub root: JointId,
-    /// One past the last of its joints.
-    joints_end: u32,
-    /// The placement that it is a part of, as an index into [`Rig::placements`].
-    pub parent: Option<usize>,
-    /// How many times as large it is as its own grammar draws it.
-    pub size: f64,
-    /// Its own grammar's settings. Placements of one drawing share them.
-    pub setting: Arc<Setting>,
-}
 
 /// A finished rig, ready to be placed any number of times.
 pub struct Prototype {

@@ -1,10 +1,7 @@
 //! A tilde command, with its arguments worked out.
 
-use std::ops::Range;
-
 use glam::DVec3;
 
-use super::{JointId, MarkId, MaterialId};
 use crate::base::diag::Span;
 use crate::language::expr::{Formula, MarkRef};
 use crate::language::vocabulary::{Absent, Hub, Verb};
@@ -31,33 +28,6 @@ pub struct Command {
     pub span: Span,
     /// This tilde's own source of chance. It stays the same when another part of the model changes.
     pub seed: u64,
-}
-
-/// A tilde in its place.
-#[derive(Clone, Debug)]
-pub struct Tilde {
-    pub command: Command,
-    pub hub: JointId,
-    /// Whether it stands under an odd number of mirrors. The frames stay right-handed, so its motion must be mirrored.
-    pub mirrored: bool,
-    /// The summed length of the steps from here to the end of the branch, at this bracket level.
-    pub run: f64,
-    /// How far the turtle has come from the start, as for a [`Segment`](super::Segment).
-    pub way: f64,
-    /// Whether it is a stretch that is already worked into the places and sections of what follows it, so that its hub
-    /// does not scale.
-    pub reshapes: bool,
-    /// With `inherit=0`, the joints at the feet of its side branches, which undo its swelling.
-    pub riders: Vec<JointId>,
-    /// For a web, what the turtle was drawing with.
-    pub material: Option<MaterialId>,
-    /// The brackets that were open.
-    pub(super) depth: u32,
-    pub(super) chain: Range<usize>,
-    pub(super) segments: Range<u32>,
-    pub(super) joints_end: u32,
-    pub(super) tildes_end: u32,
-    pub(super) marks: Vec<(MarkRef, MarkId)>,
 }
 
 impl Command {
@@ -118,55 +88,5 @@ impl Command {
             Arg::Formula(formula) => Some(formula),
             _ => None,
         }
-    }
-}
-
-impl std::ops::Deref for Tilde {
-    type Target = Command;
-
-    fn deref(&self) -> &Command {
-        &self.command
-    }
-}
-
-impl Tilde {
-    /// The mark that an argument names.
-    pub fn mark(&self, name: &str) -> Option<MarkId> {
-        match self.arg(name)? {
-            Arg::Mark(reference) => Some(self.resolve(reference)),
-            _ => None,
-        }
-    }
-
-    /// The mark behind a name in one of this tilde's arguments or formulas.
-    pub fn resolve(&self, reference: &MarkRef) -> MarkId {
-        let known = self.marks.iter().find(|(known, _)| known == reference);
-        known.expect("the builder resolves every name in a tilde").1
-    }
-
-    /// The marks that it goes for or asks about.
-    pub fn watched_marks(&self) -> impl Iterator<Item = MarkId> + '_ {
-        let is_end = |name: &MarkRef| matches!(self.arg("end"), Some(Arg::Mark(end)) if end == name);
-        self.marks.iter().filter(move |(name, _)| !is_end(name)).map(|&(_, mark)| mark)
-    }
-
-    /// The brackets that were open, as for a [`Segment`](super::Segment).
-    pub fn depth(&self) -> u32 {
-        self.depth
-    }
-
-    /// The chosen axes as ones and zeros.
-    pub fn mask(&self) -> DVec3 {
-        DVec3::from(self.axes.map(f64::from))
-    }
-
-    /// A slide in the turtle's axes, as the mirrors above leave it.
-    pub fn mirror_slide(&self, slide: DVec3) -> DVec3 {
-        if self.mirrored { slide.with_x(-slide.x) } else { slide }
-    }
-
-    /// An axis of rotation, as the mirrors above leave it.
-    pub fn mirror_axis(&self, axis: DVec3) -> DVec3 {
-        if self.mirrored { (-axis).with_x(axis.x) } else { axis }
     }
 }

@@ -1,11 +1,11 @@
 //! Works out a tilde's arguments, and checks them against its verb's table.
 
-use crate::base::diag::Diagnostic;
+use crate::base::diag::{Diagnostic, Span};
 use crate::base::job::Job;
 use crate::base::limits::{Limit, SHORTEST_DURATION};
 use crate::language::derive::Module;
 use crate::language::expr::{Env, Shown, Value};
-use crate::language::grammar::{Grammar, MarkSite, TildeArg, TildeSite, color_of};
+use crate::language::grammar::{self, Detail, Grammar, MarkSite, TildeArg, TildeSite, color_of};
 use crate::language::rig::{Arg, Command};
 use crate::language::vocabulary::{Kind, Param};
 
@@ -79,4 +79,19 @@ pub(super) fn choice<'a>(
         let hint = format!("choose from {}", words.collect::<Vec<_>>().join(", "));
         Diagnostic::error(format!("this value is not a known {what}")).hint(hint)
     })
+}
+
+/// Reads one tilde with no variables, such as `~(wave100, 20, 2)`, that stands at `span` in a file of another kind.
+pub fn read_command(text: &str, span: Span, job: &Job) -> crate::base::diag::Result<Command> {
+    let grammar = grammar::read_tilde(text, span, job)?;
+    if let [site] = grammar.sites.as_slice()
+        && let Some(Detail::Tilde(tilde)) = site.detail.as_deref()
+    {
+        if tilde.model.is_some() {
+            let fault = Diagnostic::error("only an `.lsys` file can place a model").at(span);
+            return Err(fault.hint("`undula convert` makes one of this file").into());
+        }
+        return Ok(command(tilde, Module { site, values: &[], key: 0 }, &grammar, job)?);
+    }
+    Err(Diagnostic::error("expected a tilde with a verb").at(span).hint("write it as in `~(swing, 20, 2)`").into())
 }

@@ -7,7 +7,7 @@ mod pose;
 
 use glam::{DQuat, DVec3};
 
-pub use command::command;
+pub use command::{command, read_command};
 
 use crate::base::diag::{Diagnostic, Result, Span};
 use crate::base::job::Job;

@@ -7,12 +7,13 @@ use std::f64::consts::PI;
 
 use glam::{DQuat, DVec3};
 
-use super::body::{Body, in_a_row};
+use super::body::in_a_row;
 use super::clearance::contacts;
 use super::joint::rotation_vector;
 use super::newton::{Inertia, Load, descend};
 use super::scratch::Scratch;
 use super::search::{Progress, persist, restart};
+use super::tree::Body;
 use super::{Chain, Effort, Report};
 use crate::base::space::Frame;
 

@@ -2,11 +2,12 @@
 
 use glam::{DMat3, DQuat, DVec3};
 
-use super::body::{self, Body, Goal};
+use super::body;
 use super::joint::Freedom;
 use super::newton::Inertia;
 use super::scratch::{Scratch, pooled};
 use super::search::{Progress, buckle, persist};
+use super::tree::{Body, Goal};
 use super::{Chain, Effort, Report};
 use crate::base::space::Frame;
 

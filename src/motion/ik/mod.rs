@@ -17,6 +17,7 @@ mod newton;
 pub mod pole;
 pub(crate) mod scratch;
 mod search;
+mod tree;
 pub mod two_bone;
 
 pub use chain::{Chain, Link};

@@ -6,10 +6,10 @@
 use glam::{DQuat, DVec3};
 
 use super::Report;
-use super::body::Body;
 use super::joint::Freedom;
 use super::scratch::{Scratch, pooled};
 use super::search::Progress;
+use super::tree::Body;
 use crate::base::space::Frame;
 
 /// A rigid motion or a load: three parts about the origin, then three along the axes.

@@ -28,7 +28,7 @@ macro_rules! pooled {
 }
 pub(super) use pooled;
 
-pooled!(f64, (f64, f64), Option<usize>, DVec3, DQuat, DMat3, DAffine3, Frame, super::Link, super::body::Goal);
+pooled!(f64, (f64, f64), Option<usize>, DVec3, DQuat, DMat3, DAffine3, Frame, super::Link);
 
 /// A `Vec` whose memory goes back to its thread's pool.
 #[derive(Debug)]

@@ -30,6 +30,7 @@ use limb::Limb;
 use super::{Context, Drive, Mover, Outcome, Plan, Site, closed_form};
 use crate::base::diag::Result;
 use crate::base::space::Transform;
+use shortfall::{ON_MOVING_GOAL, ON_STILL_GOAL};
 
 pub(super) const MOVERS: &[Mover] = &[
     Mover { verbs: &["reach", "pin", "rig", "look"], plan, run, start: reacher::start },
@@ -37,9 +38,6 @@ pub(super) const MOVERS: &[Mover] = &[
     Mover { verbs: &["hinge"], plan: joints::plan_hinge, run: |_, _| Ok(Outcome::default()), start: closed_form },
 ];
 
-/// The shares of its length within which a written tip stays on a still goal, and on a moving one.
-const ON_STILL_GOAL: f64 = 0.001;
-const ON_MOVING_GOAL: f64 = 0.005;
 /// How that is shared out: to the lines from pose to pose, to the tip's keys for a still goal and for a moving one, and
 /// to the goal's keys. The rest is the solver's.
 const LINE_SHARE: f64 = 0.2;

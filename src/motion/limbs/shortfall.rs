@@ -2,9 +2,12 @@
 
 use super::method::{Method, uses};
 use super::trajectory::Trajectory;
-use super::{ON_MOVING_GOAL, ON_STILL_GOAL};
 use crate::base::diag::Diagnostic;
 use crate::motion::clocks::seconds;
+
+/// The shares of its length within which a written tip stays on a still goal, and on a moving one.
+pub const ON_STILL_GOAL: f64 = 0.001;
+pub const ON_MOVING_GOAL: f64 = 0.005;
 
 pub fn report(trajectory: &Trajectory) {
     let (solver, problem, limb) = (&trajectory.solver, trajectory.problem, &trajectory.problem.limb);

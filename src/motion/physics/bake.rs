@@ -126,7 +126,7 @@ fn touches(site: &Site, context: &Context, simulation: Simulation, period: f64, 
 
 /// Whether the rods yield to the ground alone, and could not reach it however they were turned.
 fn is_out_of_reach(site: &Site, context: &Context, model: &Multibody) -> Result<bool> {
-    let ground = Ground::of(site);
+    let ground = site.ground();
     if !is_passive(model) {
         return Ok(false);
     } else if model.floor == Floor::Given && matches!(ground, Ground::None) {

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::base::diag::{Diagnostic, Result};
 use crate::language::rig::{JointId, Rig, Role, Segment, SegmentId, Tilde, TildeId};
 use crate::language::vocabulary::{Bones, Hub, Physics};
-use crate::motion::{Site, mover_of, wave};
+use crate::motion::{Site, wave};
 
 /// The sine of the steepest slope, against a walker's body, on which the ground may rise to a chain that is held still.
 const STEEPEST_RISE: f64 = 0.7;
@@ -128,7 +128,7 @@ impl Selection {
         if !has_ground || outer(site).any(|id| rig.tildes[id].verb.physics == Physics::Dangles) {
             return Ok(Self::default());
         }
-        let mover = mover_of(site.tilde).filter(|_| solves(site.tilde));
+        let mover = site.mover().filter(|_| solves(site.tilde));
         let own = mover.map(|mover| (mover.plan)(site)).transpose()?.unwrap_or_default();
         let below = || rig.tildes_below(site.id).map(|id| (id, &rig.tildes[id]));
         let legs = || below().filter(|(_, tilde)| tilde.verb.stands);

@@ -5,8 +5,9 @@
 
 use glam::{DQuat, DVec3};
 
+use super::Channel;
 use super::bvh::Clip;
-use super::{Channel, Source, plain, quantile};
+use super::source::{Source, plain, quantile};
 use crate::base::diag::Diagnostic;
 use crate::base::space::{Frame, from_y_and_z};
 

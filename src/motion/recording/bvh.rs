@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3};
 
-use super::Source;
+use super::source::{Source, number};
 use crate::base::diag::Diagnostic;
 use crate::base::limits::Limit;
 use crate::base::space::Frame;
@@ -53,7 +53,7 @@ impl<'a> Clip<'a> {
             source.job.proceed()?;
             let before = values.len();
             for word in line.split_whitespace().take(width + 1) {
-                values.push(super::number(word).ok_or_else(|| not_a_number(source, at, word))?);
+                values.push(number(word).ok_or_else(|| not_a_number(source, at, word))?);
             }
             if values.len() > before {
                 if values.len() - before != width {
@@ -161,7 +161,7 @@ impl<'a> Words<'a> {
 
     fn number(&mut self) -> Result<f64, Diagnostic> {
         let word = self.word()?;
-        super::number(word).ok_or_else(|| not_a_number(self.source, self.last, word))
+        number(word).ok_or_else(|| not_a_number(self.source, self.last, word))
     }
 
     /// The joints up to the word `MOTION`, and how many channels they have in all.

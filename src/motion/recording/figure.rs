@@ -2,7 +2,8 @@
 
 use glam::{DQuat, DVec3};
 
-use super::{Channel, Recording, Track, heading, quantile};
+use super::source::quantile;
+use super::{Channel, Track, heading};
 
 /// The height of the joint that a standing head turns on, as a share of the person's.
 const HEAD: f64 = 0.87;
@@ -54,21 +55,21 @@ impl Lengths {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Figure {
-    height: f64,
+    pub height: f64,
     /// Whether the tracked point is between the eyes.
-    eyes: bool,
+    pub eyes: bool,
     /// In heights.
-    lengths: Lengths,
+    pub lengths: Lengths,
     /// The right and the left, both as a right hand would have them.
-    wrists: [Wrist; 2],
+    pub wrists: [Wrist; 2],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Wrist {
+pub(super) struct Wrist {
     /// The hand's own axis that points to the elbow.
-    axis: DVec3,
+    pub axis: DVec3,
     /// How far that axis can be believed, from 0 to 1.
-    trust: f64,
+    pub trust: f64,
 }
 
 impl Wrist {
@@ -81,7 +82,7 @@ impl Wrist {
 type Reach = (DVec3, DQuat);
 
 impl Figure {
-    const USUAL: Self = Self { height: 1.75, eyes: false, lengths: Lengths::USUAL, wrists: [Wrist::UNKNOWN; 2] };
+    pub const USUAL: Self = Self { height: 1.75, eyes: false, lengths: Lengths::USUAL, wrists: [Wrist::UNKNOWN; 2] };
     pub const LIVE: Self = Self { wrists: [Wrist::KNOWN; 2], ..Self::USUAL };
 
     /// A clip's `skeleton` gives its lengths in metres. For a log they are fitted to the hand's motion.
@@ -200,30 +201,4 @@ fn candidates(usual: f64, spread: f64) -> impl Iterator<Item = (f64, f64)> {
     (-25..=25)
         .map(|tenths| f64::from(tenths) / 10.0)
         .map(move |spreads| (usual + spread * spreads, spreads * spreads / 2.0))
-}
-
-/// What a grammar's expressions may know about the recording. Without one, they describe a usual person.
-pub fn constants(recording: Option<&Recording>) -> Vec<(&'static str, f64)> {
-    let Figure { height, eyes, lengths, wrists: [right, left] } = recording.map_or(Figure::USUAL, |take| take.figure);
-    let has_left = recording.is_some_and(|recording| recording.is_live() || recording.has(Channel::LeftHand));
-    vec![
-        ("tracked", f64::from(recording.is_some())),
-        ("tracked_left", f64::from(has_left)),
-        ("track_duration", recording.map_or(1.0, Recording::duration)),
-        ("track_height", height),
-        ("track_eyes", f64::from(eyes)),
-        ("track_upper_arm", lengths.upper_arm),
-        ("track_forearm", lengths.forearm),
-        ("track_shoulder", lengths.shoulder),
-        ("track_neck", lengths.neck),
-        ("track_trunk", lengths.trunk),
-        ("track_elbow_x", right.axis.x),
-        ("track_elbow_y", right.axis.y),
-        ("track_elbow_z", right.axis.z),
-        ("track_trust", right.trust),
-        ("track_left_elbow_x", -left.axis.x),
-        ("track_left_elbow_y", left.axis.y),
-        ("track_left_elbow_z", left.axis.z),
-        ("track_left_trust", if has_left { left.trust } else { 0.0 }),
-    ]
 }

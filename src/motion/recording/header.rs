@@ -2,7 +2,8 @@
 
 use csv::ReaderBuilder;
 
-use super::{Channel, Source, plain};
+use super::Channel;
+use super::source::{Source, plain};
 use crate::base::diag::Diagnostic;
 
 const SEPARATORS: [u8; 4] = *b",;\t|";

@@ -5,7 +5,8 @@ use std::f64::consts::TAU;
 use glam::{DQuat, DVec3};
 
 use super::axes::{Axes, Turn};
-use super::{Channel, Source, Track, heading, quantile, unit};
+use super::source::{Source, quantile};
+use super::{Channel, Track, heading, unit};
 use crate::base::diag::Diagnostic;
 
 /// How many moments are looked at to tell the axes.

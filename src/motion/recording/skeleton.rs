@@ -5,7 +5,8 @@ use glam::{DQuat, DVec3};
 use super::anatomy::{Anatomy, Arm};
 use super::bvh::Clip;
 use super::figure::Lengths;
-use super::{Axes, Channel, Source, Track, quantile, unit};
+use super::source::{Source, quantile};
+use super::{Axes, Channel, Track, unit};
 use crate::base::diag::Diagnostic;
 use crate::base::space::Frame;
 

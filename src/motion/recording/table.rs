@@ -3,10 +3,11 @@
 use csv::StringRecord;
 use glam::{DQuat, DVec3, DVec4};
 
+use super::Channel;
 use super::axes::Turn;
 use super::header::{Columns, Header, TurnColumns, cells_of};
 use super::log::{Log, Samples};
-use super::{Channel, Source, plain, quantile};
+use super::source::{Source, number, plain, quantile};
 use crate::base::diag::Diagnostic;
 
 /// What trackers and spreadsheets write for a sample that was lost, without its punctuation.
@@ -114,7 +115,7 @@ impl Row<'_> {
         let text = self.cells.as_slice().trim_start();
         // A spreadsheet's errors start with `#` too, but stand in a whole row.
         let comment =
-            text.starts_with('#') && self.cells.iter().filter(|cell| super::number(cell.trim()).is_some()).count() < 3;
+            text.starts_with('#') && self.cells.iter().filter(|cell| number(cell.trim()).is_some()).count() < 3;
         comment || !text.bytes().any(|byte| byte.is_ascii_digit())
     }
 
@@ -135,7 +136,7 @@ impl Row<'_> {
     /// A cell's number, or `None` if the sample was lost.
     fn number(&self, column: usize) -> Result<Option<f64>, Diagnostic> {
         let cell = self.cells.get(column).unwrap_or_default().trim();
-        match super::number(cell) {
+        match number(cell) {
             Some(number) => Ok(Some(number)),
             None if LOST.contains(&plain(cell).as_str()) => Ok(None),
             None => Err(self

@@ -35,6 +35,9 @@ pub(super) const USUAL_HEAD: f64 = 1.55;
 /// How far a hand gets from its head, in metres.
 pub(super) const REACH: RangeInclusive<f64> = 0.15..=1.3;
 
+/// The furthest that a hand is believed to stay from its head, in metres.
+pub const LONGEST_ARM: f64 = 10.0;
+
 /// The metres in a unit given by its name, such as `cm`, or as a number. The error says what would do.
 pub fn unit(text: &str) -> Result<f64, String> {
     let named = UNITS.iter().find(|unit| unit.name.eq_ignore_ascii_case(text.trim())).map(|unit| unit.metres);
@@ -53,7 +56,7 @@ pub(super) fn likeliest(height: f64) -> Option<Unit> {
 pub(super) fn of_log(height: f64, reach: f64) -> Option<Unit> {
     let fits = |unit: &Unit| REACH.contains(&(reach * unit.metres));
     let metric = UNITS[..3].iter().copied().find(fits);
-    let in_metres = POSSIBLE.contains(&height) && reach < super::LONGEST_ARM;
+    let in_metres = POSSIBLE.contains(&height) && reach < LONGEST_ARM;
     in_metres.then_some(UNITS[0]).or(likeliest(height).filter(fits)).or(metric)
 }
 

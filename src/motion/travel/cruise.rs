@@ -154,7 +154,7 @@ impl Cruise {
     ) -> Result<Self> {
         let lap = context.clock.unwrap_or(stroke.beat);
         let mut cruise = Self::with(site, stroke, Bearing::new(site, stroke), lap);
-        if !matches!(Ground::of(site), Ground::None) {
+        if !matches!(site.ground(), Ground::None) {
             let mut depth = cruise.intrusion(site, context, &hull(&cruise.bearing)?)?;
             // A body that points along the ground goes round over it, and not into it.
             let level = Bearing::level(site, stroke);
@@ -206,7 +206,7 @@ impl Cruise {
             site.job.proceed()?;
             let time = period * step as f64 / steps;
             let mount = context.clip.at(time).mount(course_joint(site));
-            Ok(most.max(hull.intrusion(keel(mount, self.at(time / self.lap, true)), Ground::of(site))?))
+            Ok(most.max(hull.intrusion(keel(mount, self.at(time / self.lap, true)), site.ground())?))
         })
     }
 

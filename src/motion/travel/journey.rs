@@ -2,10 +2,10 @@
 
 use glam::{DAffine3, DVec3};
 
-use super::bring;
 use super::itinerary::Itinerary;
 use super::pilot::{Guidance, Onset, Pilot};
 use super::shape::scale_of;
+use super::world::bring;
 use crate::base::diag::{Diagnostic, Result};
 use crate::base::space::{Frame, Transform, ease};
 use crate::language::rig::JointId;

@@ -6,7 +6,7 @@ use crate::base::diag::Result;
 use crate::base::space::Transform;
 use crate::language::rig::{Builder, JointId, Setting};
 use crate::motion::clocks::distinct;
-use crate::motion::{Clip, Context, Drive, Site, mover_of};
+use crate::motion::{Clip, Context, Drive, Site};
 
 pub struct Shape<'a> {
     site: Site<'a>,
@@ -31,7 +31,7 @@ impl<'a> Shape<'a> {
         let mut drives = vec![Vec::new(); site.rig.joints_below(site.id).count()];
         for id in site.rig.tildes_below(site.id) {
             let below = site.at(id);
-            let Some(mover) = mover_of(below.tilde).filter(|_| below.tilde.verb.closed_form) else { continue };
+            let Some(mover) = below.mover().filter(|_| below.tilde.verb.closed_form) else { continue };
             let plan = &(mover.plan)(&below)?;
             if plan.watches.is_empty() && !plan.moves.is_empty() {
                 let context = Context { plan, clip: &unread, clock: plan.clock, period: plan.clock, detail: 0 };

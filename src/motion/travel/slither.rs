@@ -126,7 +126,7 @@ fn run(site: &Site, context: &Context) -> Result<Outcome> {
     let (hub, period) = (&outcome.drives[0].1, timing.map_or(0.0, |timing| timing.0));
     let contact = |cycle: f64| {
         let mount = context.clip.at(cycle * period).mount(site.tilde.hub);
-        Ground::of(site).point(mount.transform_point3(hub.curve.at(cycle).translation).xz())
+        site.ground().point(mount.transform_point3(hub.curve.at(cycle).translation).xz())
     };
     let contacts = timing.map_or(1.0, |timing| timing.1 * STRIDE_CONTACTS);
     let footfalls = (0..contacts as usize).map(|index| contact(index as f64 / contacts)).collect::<Result<_>>()?;

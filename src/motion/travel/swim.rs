@@ -6,22 +6,21 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DQuat, DVec3};
 
-use super::bring;
 use super::cruise::{Bearing, Cruise, KEEL, ON_EDGE, course_joint, keel, wants_level};
 use super::hull::Hull;
 use super::pilot::{Guidance, Handling, Pilot};
 use super::shape::{Shape, scale_of};
 use super::stroke::Stroke;
+use super::world::bring;
 use crate::base::diag::{Diagnostic, Result};
 use crate::base::space::{Frame, Transform};
 use crate::language::rig::TildeId;
 use crate::language::vocabulary::Hub;
+use crate::motion::bake::bake;
 use crate::motion::clocks::{SHORT, common_period, distinct};
 use crate::motion::ground::Ground;
 use crate::motion::steering::Progress;
-use crate::motion::{
-    Context, Controller, Drive, Lap, Mover, Outcome, Plan, Settings, Site, Start, TOLERANCE, Tick, mover_of, simulate,
-};
+use crate::motion::{Context, Controller, Drive, Lap, Mover, Outcome, Plan, Settings, Site, Start, TOLERANCE, Tick};
 
 pub(super) const MOVER: Mover = Mover { verbs: &["swim"], plan, run, start };
 
@@ -38,7 +37,7 @@ fn clocks(site: &Site) -> Result<Vec<f64>> {
             let fault = Diagnostic::error("this swimmer is a part of another").at(below.tilde.span);
             return Err(fault.hint("put each swimmer in brackets of its own, as `[ ~(swim) … ] [ ~(swim) … ]`").into());
         }
-        if let Some(mover) = mover_of(below.tilde) {
+        if let Some(mover) = below.mover() {
             let plan = (mover.plan)(&below)?;
             planned += plan.moves.len() + plan.watches.len();
             site.afford_joints(planned as f64)?;
@@ -50,7 +49,7 @@ fn clocks(site: &Site) -> Result<Vec<f64>> {
 
 fn plan(site: &Site) -> Result<Plan> {
     let (rig, periods) = (site.rig, clocks(site)?);
-    let above = rig.ancestry(course_joint(site)).skip(1).filter(|_| !matches!(Ground::of(site), Ground::None));
+    let above = rig.ancestry(course_joint(site)).skip(1).filter(|_| !matches!(site.ground(), Ground::None));
     let watches = rig.joints_below(site.id).chain(above).collect();
     let plan = Plan { moves: vec![course_joint(site), site.tilde.hub], watches, ..Plan::default() };
     let (Some(&longest), false) = (periods.last(), rig.segments_below(site.id).is_empty()) else {
@@ -154,10 +153,10 @@ struct Swimmer {
 fn start(site: &Site, context: &Context) -> Start {
     let mut shape = Shape::of(site, context.clip);
     let (mut stroke, mut wobble) = measure(site, &shape)?;
-    let is_stepped = |id: TildeId| mover_of(&site.rig.tildes[id]).is_some() && !site.rig.tildes[id].verb.closed_form;
+    let is_stepped = |id: TildeId| site.at(id).mover().is_some() && !site.rig.tildes[id].verb.closed_form;
     if stroke.advance == 0.0 && context.clock.is_some() && site.rig.tildes_below(site.id).any(is_stepped) {
         // Its stroke may come from controllers, and is then known only by running them.
-        shape = Shape::of(site, &simulate(site.rig, site.recording, Settings::default(), site.job)?);
+        shape = Shape::of(site, &bake(site.movers, site.rig, site.recording, Settings::default(), site.job)?);
         (stroke, wobble) = measure(site, &shape)?;
     }
     remark_on_idling(site, &shape, &stroke);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 
-use super::{RATE, TOLERANCE};
+use super::world::{RATE, TRACK_TOLERANCE, bring};
 use crate::base::diag::{Diagnostic, Result};
 use crate::base::space::{Frame, Transform, ease, orientation};
 use crate::language::rig::{JointId, MarkId};
@@ -140,7 +140,7 @@ impl Controller for TrackedPart {
             goal.rotation = (DQuat::IDENTITY.slerp(past.offset.rotation, share) * goal.rotation).normalize();
         }
         past.frame = goal;
-        poses[0] = super::bring(tick.pose.mount(tick.tilde.hub), goal);
+        poses[0] = bring(tick.pose.mount(tick.tilde.hub), goal);
         Ok(())
     }
 
@@ -182,7 +182,7 @@ fn run(site: &Site, context: &Context) -> Result<Outcome> {
     let keys = filled.chain([1.0]).map(|cycle| Ok((cycle, recorder.run_to(cycle * period)?[0])));
     Ok(Outcome {
         drives: vec![(hub, Drive::keyed(context.period, keys.collect::<Result<_>>()?))],
-        tolerances: vec![(hub, TOLERANCE)],
+        tolerances: vec![(hub, TRACK_TOLERANCE)],
         ..Outcome::default()
     })
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DQuat, DVec2, DVec3, Vec3Swizzles};
 
-use super::{RATE, TOLERANCE};
+use super::world::{RATE, TRACK_TOLERANCE, bring};
 use crate::base::diag::Result;
 use crate::base::lag;
 use crate::base::space::{Frame, Transform, ease, short_way};
@@ -127,7 +127,7 @@ impl Controller for Trailer {
         };
         self.past = Some(past);
         let rotation = DQuat::from_rotation_y(heading - past.behind);
-        poses[0] = super::bring(mount, Frame { origin: DVec3::new(spot.x, height, spot.y), rotation });
+        poses[0] = bring(mount, Frame { origin: DVec3::new(spot.x, height, spot.y), rotation });
         Ok(())
     }
 
@@ -170,7 +170,7 @@ fn run(site: &Site, context: &Context) -> Result<Outcome> {
     }
     Ok(Outcome {
         drives: vec![(tilde.hub, Drive::sampled(context.period, poses))],
-        tolerances: vec![(tilde.hub, TOLERANCE * tilde.run.max(1.0))],
+        tolerances: vec![(tilde.hub, TRACK_TOLERANCE * tilde.run.max(1.0))],
         travellers: Vec::from_iter(travels.then_some(tilde.hub)),
         ..Outcome::default()
     })

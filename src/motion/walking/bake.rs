@@ -19,7 +19,6 @@ use crate::base::diag::{Diagnostic, Result};
 use crate::base::limits::Limit;
 use crate::base::space::{Bounds, Transform, ease};
 use crate::motion::clocks::{common_period, distinct};
-use crate::motion::ground::Ground;
 use crate::motion::record::Recorder;
 use crate::motion::{Context, Outcome, Site};
 
@@ -240,7 +239,7 @@ impl<'a> Baker<'a> {
         prints: &mut [Option<DVec3>],
     ) -> Result<Observations> {
         stepper.fault.clone().map_or(Ok(()), Err)?;
-        let (Physique { walker, trunk, .. }, ground) = (&*self.physique, Ground::of(self.site));
+        let (Physique { walker, trunk, .. }, ground) = (&*self.physique, self.site.ground());
         let (mut notes, mut first, terrain) = (Observations::default(), walker.legs_start(), Terrain::new(ground, 0.0));
         for (index, (leg, footwork)) in walker.legs.iter().zip(&stepper.feet).enumerate() {
             let (foot, contact) = (&footwork.foot, footwork.footfall.contact);

@@ -40,7 +40,7 @@ pub fn start(_: &Site, _: &Context) -> Start {
 }
 
 pub fn run(site: &Site, context: &Context) -> Result<Outcome> {
-    let (hub, ground) = (site.tilde.hub, Ground::of(site));
+    let (hub, ground) = (site.tilde.hub, site.ground());
     let mount = |cycle: f64| context.clip.world(hub, cycle * context.period.unwrap_or(0.0));
     let slide = |cycle: f64| -> Result<(f64, DVec3)> { Ok((cycle, fall(ground, mount(cycle))?)) };
     if context.period.is_none() {

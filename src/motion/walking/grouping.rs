@@ -1,7 +1,7 @@
 //! Which legs step together, and under which tilde.
 
 use crate::language::rig::{JointId, Rig, TildeId};
-use crate::motion::{Site, mover_of};
+use crate::motion::Site;
 
 /// The legs from a tilde to the end of its branch.
 pub fn legs_below(rig: &Rig, tilde: TildeId) -> impl Iterator<Item = TildeId> + '_ {
@@ -49,7 +49,7 @@ fn carrier(site: &Site, leg: TildeId) -> TildeId {
         let watches = |&id: &TildeId| {
             let tilde = &rig.tildes[id];
             // A plan that fails is reported when that tilde's own turn comes.
-            let plan = || (mover_of(tilde)?.plan)(&site.at(id)).ok();
+            let plan = || (site.at(id).mover()?.plan)(&site.at(id)).ok();
             tilde.aims() && plan().is_some_and(|plan| plan.watches.contains(&rig.tildes[walk].hub))
         };
         return above().take_while(|&id| id != walk).filter(watches).last().unwrap_or(walk);

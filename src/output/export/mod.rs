@@ -1,6 +1,6 @@
 //! Scene → files.
 
-mod depth;
+mod files;
 mod format;
 mod gltf;
 mod image;
@@ -18,42 +18,24 @@ use std::io::Write;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
+pub use files::Files;
 pub use format::Format;
 pub use page::{X_ITE_URL, X_ITE_VERSION};
 pub use phong::Phong;
-pub use snapshot::{Files, Snapshot};
+pub use snapshot::Snapshot;
 pub use templates::Templates;
-#[cfg(feature = "app")]
-pub(crate) use world::{Patch, patches};
 
 use crate::base::diag::{Diagnostic, Result};
 use crate::base::job::Job;
-use crate::scene::{Bend, Scene};
+use crate::scene::Scene;
 use world::Dialect;
-
-/// The scene as a text format has room for it, if that is not the scene itself.
-fn fit(scene: &Scene, format: Format, job: &Job) -> Result<Option<Scene>> {
-    if format == Format::Glb {
-        return Ok(None);
-    } else if scene.unasked_bones().next().is_none() {
-        return scene.thinned(job);
-    } else if format.form(true).is_err() {
-        return scene.with_keyed_points(job).map(Some);
-    }
-    let keyed = scene.with_whole_keyed_points(job)?;
-    if keyed.is_none() {
-        let note = Diagnostic::note("a skin's keyed points would pass 8 MB, so it bends by HAnim bones");
-        job.remark(note.hint("X_ITE and view3dscene play those, but X3DOM does not; a .wrl always has keyed points"));
-    }
-    Ok(keyed)
-}
 
 /// The bytes of a file that holds `scene`, which must have been built in a [form](Format::form) of this format.
 pub fn write(scene: &Scene, format: Format, templates: &Templates, job: &Job) -> Result<Vec<u8>> {
-    let fitted = fit(scene, format, job)?;
+    let fitted = if format == Format::Glb { None } else { scene.for_text(format.form(true).is_ok(), job)? };
     let scene = fitted.as_ref().unwrap_or(scene);
-    format.form(scene.shapes.iter().any(|shape| matches!(shape.bend, Some(Bend::Bones(_) | Bend::Skin(_)))))?;
-    if format != Format::Glb && scene.shapes.iter().any(|shape| matches!(shape.bend, Some(Bend::Skin(_)))) {
+    format.form(scene.has_bones() || scene.has_skins())?;
+    if format != Format::Glb && scene.has_skins() {
         let fault = Diagnostic::error("only glTF can hold a scene that was built for glTF");
         return Err(fault.hint("build it in the form that the format asks for").into());
     }

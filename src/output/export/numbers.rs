@@ -10,6 +10,11 @@ use crate::scene::{Face, Scene};
 /// Text that numbers are added to, each with a space after it.
 pub struct Numbers<'a>(&'a mut Vec<u8>);
 
+/// Enough to give back any colour of eight bits.
+pub const COLOR_DECIMALS: u8 = 3;
+/// Decimals of a texture coordinate.
+pub const COORD_DECIMALS: u8 = 5;
+
 /// Items on a line of a long list.
 const LINE: usize = 16;
 

@@ -21,10 +21,8 @@ pub fn explain(scene: &Scene, format: Format, bytes: usize, job: &Job) {
     }
     let turns = scene.rotations.iter().map(|track| played(scene, duration, track));
     let keys: f64 = turns.chain(scene.vectors.iter().map(|track| played(scene, duration, track))).sum();
-    let keyed =
-        scene.shapes.iter().filter_map(|shape| Some(shape.keyed_points()?.keys.len() * shape.mesh.points.len()));
-    let (keyed, points) =
-        (keyed.sum::<usize>() as f64, scene.shapes.iter().map(|shape| shape.mesh.points.len()).sum::<usize>() as f64);
+    let keyed = scene.keyed_positions() as f64;
+    let points = scene.shapes.iter().map(|shape| shape.mesh.points.len()).sum::<usize>() as f64;
     // With its faces, a point takes about three times the room of a key.
     let (cause, hint) = match duration {
         _ if 3.0 * points > keys.max(keyed) => {

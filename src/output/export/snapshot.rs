@@ -1,5 +1,6 @@
 //! The file formats that hold one moment of a scene.
 
+use super::files::Files;
 use super::obj;
 use crate::base::diag::Result;
 use crate::base::job::Job;
@@ -13,15 +14,6 @@ pub enum Snapshot {
     Stl,
     /// The posed meshes as they are, as Wavefront OBJ.
     Obj,
-}
-
-/// A file, and those that it refers to.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Files {
-    /// The file itself.
-    pub bytes: Vec<u8>,
-    /// The name and the bytes of each file that belongs in the same folder.
-    pub beside: Vec<(String, Vec<u8>)>,
 }
 
 impl Snapshot {

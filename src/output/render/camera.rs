@@ -3,7 +3,8 @@
 use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3, Vec3A, Vec3Swizzles};
 
 use super::canvas::Spot;
-use super::{Aim, Shot, steps};
+use super::shot::steps;
+use super::{Aim, Shot};
 use crate::base::diag::{Diagnostic, Result};
 use crate::scene::{Scene, Viewpoint};
 

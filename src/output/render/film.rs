@@ -2,11 +2,13 @@
 
 use gif::{DisposalMethod, Encoder, Frame, Repeat};
 
+use super::Shot;
 use super::canvas::Rgb;
 use super::palette::{Census, KEEP, Palette};
+use super::sheet::unwritable;
+use super::shot::steps;
 use super::sky::Sky;
 use super::squeeze::{Want, squeeze};
-use super::{Shot, steps, unwritable};
 use crate::base::diag::Result;
 use crate::base::job::Job;
 use crate::base::limits::Limit;

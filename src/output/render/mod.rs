@@ -12,13 +12,14 @@ mod sampler;
 mod shade;
 mod shadow;
 mod sheet;
+mod shot;
 mod sky;
 mod squeeze;
 
-use glam::DVec3;
 use rayon::prelude::*;
 
 pub use film::{Film, gif};
+pub use shot::{Aim, Shot};
 
 use crate::base::diag::{Diagnostic, Result};
 use crate::base::job::Job;
@@ -27,57 +28,10 @@ use crate::scene::{NodeId, Scene};
 use canvas::Rgb;
 use draw::Set;
 use sheet::{Sheet, grid};
+use shot::steps;
 
 /// An orbit lasts whole loops, and at least this many seconds.
 const SHORTEST_ORBIT: f64 = 6.0;
-
-/// How a scene is looked at.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Shot {
-    /// Width and height in pixels. In a contact sheet it is the size of each frame.
-    pub size: [u32; 2],
-    /// The moment of the first frame, in seconds.
-    pub at: f64,
-    /// The seconds that a GIF or a contact sheet covers, in place of one loop.
-    pub duration: Option<f64>,
-    /// The index of one of the scene's viewpoints.
-    pub view: usize,
-    /// Degrees that the camera goes round to its right, about what it looks at.
-    pub turn: f64,
-    /// Degrees that it rises, likewise.
-    pub tilt: f64,
-    /// How many times larger things look.
-    pub zoom: f64,
-    /// Whether the camera goes once round in the course of a GIF or a contact sheet.
-    pub orbit: bool,
-    /// What it looks at and goes round, in place of the viewpoint's centre.
-    pub aim: Option<Aim>,
-}
-
-/// A point that rides on a node.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Aim {
-    /// [`NodeId::ROOT`] for a point that is fixed in the world.
-    pub node: NodeId,
-    /// In that node's frame.
-    pub point: DVec3,
-}
-
-impl Default for Shot {
-    fn default() -> Self {
-        Self {
-            size: [640, 480],
-            at: 0.0,
-            duration: None,
-            view: 0,
-            turn: 0.0,
-            tilt: 0.0,
-            zoom: 1.0,
-            orbit: false,
-            aim: None,
-        }
-    }
-}
 
 impl Shot {
     /// Refuses a picture of `frames` frames side by side that is empty or past a limit.
@@ -139,11 +93,6 @@ impl Shot {
     }
 }
 
-/// `count` even steps from 0 towards 1.
-fn steps(count: usize) -> Vec<f64> {
-    (0..count).map(|step| step as f64 / count as f64).collect()
-}
-
 /// A PNG of one moment.
 pub fn png(scene: &Scene, shot: &Shot, job: &Job) -> Result<Vec<u8>> {
     sheet(scene, shot, 1, job)
@@ -179,8 +128,4 @@ pub fn numbered(count: u32, mut next: impl FnMut() -> Result<Option<(Scene, Shot
     let mut sheet = Sheet::new(size, frames.len() as u32, background);
     frames.iter().for_each(|frame| sheet.add(frame));
     sheet.png()
-}
-
-fn unwritable(fault: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::error(format!("the picture cannot be encoded: {fault}"))
 }

@@ -1,8 +1,7 @@
 //! Frames side by side in one PNG, and the numbers in their corners.
 
 use super::canvas::{self, Rgb};
-use super::unwritable;
-use crate::base::diag::Result;
+use crate::base::diag::{Diagnostic, Result};
 use crate::scene::Color;
 
 /// The digits from 0, five dots wide: a number for each of their seven rows, whose bits are its dots.
@@ -81,4 +80,8 @@ impl Sheet {
         writer.write_image_data(self.pixels.as_flattened()).and_then(|()| writer.finish()).map_err(unwritable)?;
         Ok(bytes)
     }
+}
+
+pub fn unwritable(fault: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::error(format!("the picture cannot be encoded: {fault}"))
 }

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{area, corners};
+use super::triangles::{area, corners};
 
 /// The gap in cells that is kept. It is a few steps of 32 bits on the largest grid.
 pub const GAP: f64 = 0.002;

@@ -10,7 +10,7 @@ use glam::{DVec3, IVec3, ivec3};
 use rustc_hash::FxHashMap;
 
 use super::Solid;
-use super::field::{LAYER, ROW, TILE};
+use super::grid::{LAYER, ROW, TILE};
 
 /// The least share of an edge that lies between a point and a node, so that no triangle is too small for 32 bits.
 const CLEAR: f32 = 0.02;

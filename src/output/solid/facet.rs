@@ -2,8 +2,9 @@
 
 use glam::{DVec3, IVec3, dvec3};
 
-use super::field::{BAND, Grid};
+use super::grid::{BAND, Grid};
 use super::pieces::Piece;
+use super::triangles::corners;
 
 /// The most that an edge is bowed, as a share of the solid's length. Meshes are nearer than that to what they stand for.
 const MOST_BOW: f64 = 0.004;
@@ -36,9 +37,9 @@ pub type Nodes = [IVec3; 2];
 
 impl Facet {
     pub fn new(piece: &Piece, triangle: [u32; 3], grid: &Grid) -> Self {
-        let [a, b, c] = super::corners(&piece.points, triangle);
+        let [a, b, c] = corners(&piece.points, triangle);
         let (a, b, c) = (grid.place(a), grid.place(b), grid.place(c));
-        let (edges, normals) = ([b - a, c - b, a - c], super::corners(&piece.normals, triangle));
+        let (edges, normals) = ([b - a, c - b, a - c], corners(&piece.normals, triangle));
         let ruler = |edge: DVec3| edge / edge.length_squared().max(1e-30);
         let (area, most) = (edges[2].cross(edges[0]), 4.0 * MOST_BOW * grid.length);
         let thickness = triangle.map(|corner| piece.thickness[corner as usize]);

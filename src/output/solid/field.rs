@@ -5,65 +5,22 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use glam::{DVec3, IVec3, dvec3, ivec3};
+use glam::{IVec3, dvec3, ivec3};
 use rayon::prelude::*;
 
+use super::Solid;
 use super::cubes::{self, Patch};
 use super::facet::{Facet, Nodes};
-use super::pieces::Piece;
-use super::{ADVICE, Solid, area, corners};
+use super::grid::{BAND, Grid, LAYER, ROW, TILE};
+use super::pieces::{ADVICE, Piece};
 use crate::base::diag::Result;
 use crate::base::job::Job;
 use crate::base::limits::Limit;
 
-/// Cells along each level side of a tile.
-pub const TILE: i32 = 32;
-/// Nodes in a row of a tile, and in a layer.
-pub const ROW: usize = TILE as usize + 1;
-pub const LAYER: usize = ROW * ROW;
-/// The distance in cells up to which the field is known.
-pub const BAND: f64 = 1.4;
 /// Surfaces that are nearer than this many cells melt into each other, since the grid makes a sharp crease ragged.
 const FILLET: f32 = 1.0;
-/// What a triangle costs, however small it is, in cells of surface.
-pub const CELLS_PER_TRIANGLE: f64 = 2.0;
 /// Nodes far from any surface that cost as much as a cell of it.
 const NODES_PER_CELL: f64 = 400.0;
-
-/// How the model lies on the grid, whose cells have a side of 1.
-#[derive(Clone, Copy)]
-pub struct Grid {
-    pub origin: DVec3,
-    /// Cells to a unit of the model.
-    pub scale: f64,
-    /// Half the least thickness, in cells.
-    pub radius: f64,
-    /// The solid's longest side, in cells.
-    pub length: f64,
-}
-
-impl Grid {
-    pub fn place(&self, point: DVec3) -> DVec3 {
-        (point - self.origin) * self.scale
-    }
-
-    /// Cells to add on each side of a part that is `thickness` thick in the model.
-    pub fn pad(&self, thickness: f64) -> f64 {
-        (self.radius - thickness * self.scale / 2.0).max(0.0)
-    }
-
-    /// About how many cells the surface of a piece takes.
-    pub fn cells(&self, piece: &Piece) -> f64 {
-        let places = piece.seen_triangles().map(|triangle| corners(&piece.points, triangle));
-        let (area, length) = places.fold((0.0, 0.0), |(sum, length), [a, b, c]| {
-            (sum + area([a, b, c]).length(), length + a.distance(b) + b.distance(c) + c.distance(a))
-        });
-        let faces = area * self.scale * self.scale * if piece.is_closed { 0.5 } else { 1.0 };
-        // What is thin is padded to a rod. A tube has a few times the edges of a line.
-        let rods = length * self.scale * self.radius * if area == 0.0 { 3.0 } else { 0.15 };
-        faces.max(rods) + CELLS_PER_TRIANGLE * piece.triangles.len() as f64
-    }
-}
 
 /// The triangles that come near a tile, as indices of a piece and of its triangle in rising order.
 struct Tile {

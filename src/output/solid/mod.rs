@@ -8,12 +8,14 @@ mod crossing;
 mod cubes;
 mod facet;
 mod field;
+mod grid;
 mod pieces;
 mod reduce;
 mod shells;
 #[cfg(test)]
 mod tests;
 mod thickness;
+mod triangles;
 
 use glam::DVec3;
 use rayon::prelude::*;
@@ -21,12 +23,13 @@ use rayon::prelude::*;
 use crate::base::diag::{Diagnostic, Result};
 use crate::base::job::Job;
 use crate::base::limits::Limit;
-use crate::base::sets::Sets;
 use crate::base::space::Bounds;
 use crate::scene::Scene;
-use field::Grid;
-use pieces::Piece;
+use grid::fit;
+use pieces::{ADVICE, Piece};
 use shells::Shells;
+pub use triangles::Solid;
+use triangles::area;
 
 /// Cells across the thinnest part. With fewer, a thin limb is not round.
 const CELLS_ACROSS: f64 = 3.0;
@@ -38,10 +41,6 @@ const ALLOWANCE: f64 = 0.23;
 const SLENDERNESS: [f64; 2] = [4.0, 2500.0];
 /// The sizes in millimetres that are allowed.
 const SIZES: [f64; 2] = [0.01, 1e6];
-/// A unit vector that runs along nothing on the grid.
-const ASKEW: DVec3 = DVec3::new(0.318_37, 0.577_216, 0.751_988);
-/// How to need fewer cells.
-const ADVICE: &str = "use a larger `--thinnest`, a smaller `--size` or fewer iterations";
 
 /// The measures of a print, in millimetres.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,15 +49,6 @@ pub struct Print {
     pub size: f64,
     /// Parts that are thinner are thickened to this.
     pub thinnest: f64,
-}
-
-/// Closed surfaces that neither touch nor cross, in millimetres. Z is up, and the lowest point has Z = 0.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Solid {
-    /// The corners of the triangles.
-    pub points: Vec<DVec3>,
-    /// Counter-clockwise from outside.
-    pub triangles: Vec<[u32; 3]>,
 }
 
 impl Default for Print {
@@ -139,70 +129,4 @@ impl Solid {
         }
         bytes
     }
-}
-
-/// The grid on which the pieces are `length` cells long, once they are padded to `radius`.
-fn fit(pieces: &[Piece], length: f64, radius: f64) -> Grid {
-    let bare = Bounds::of(pieces.iter().flat_map(|piece| piece.points.iter().copied()));
-    let span = (bare.max - bare.min).max_element();
-    let mut grid = Grid { origin: bare.min, scale: length / span, radius, length };
-    // The padding depends on the scale, but so weakly that a few rounds settle both.
-    for _ in 0..6 {
-        let padded = pieces.iter().flat_map(|piece| piece.points.iter().zip(&piece.thickness));
-        let Bounds { min, max } = Bounds::of(padded.flat_map(|(&point, &thickness)| {
-            let (point, pad) = (grid.place(point), grid.pad(thickness));
-            [point - pad, point + pad]
-        }));
-        grid.scale += (length - (max - min).max_element()) / span;
-    }
-    // A flat side that ran through the nodes would be pitted by rounding.
-    Grid { origin: bare.min - ASKEW / grid.scale, ..grid }
-}
-
-/// The places of a triangle's corners.
-fn corners(points: &[DVec3], triangle: [u32; 3]) -> [DVec3; 3] {
-    [points[triangle[0] as usize], points[triangle[1] as usize], points[triangle[2] as usize]]
-}
-
-/// A triangle's normal, twice as long as the triangle is large.
-fn area([a, b, c]: [DVec3; 3]) -> DVec3 {
-    (b - a).cross(c - a)
-}
-
-/// The volume that closed `triangles` hold, which is negative if they face inwards.
-fn volume(points: &[DVec3], triangles: &[[u32; 3]]) -> f64 {
-    let apex = points[triangles[0][0] as usize];
-    let cones = triangles.iter().map(|&triangle| corners(points, triangle));
-    cones.map(|corners| area(corners).dot(corners[0] - apex)).sum::<f64>() / 6.0
-}
-
-/// `triangles` in groups that share no point with one another.
-fn connected(points: usize, triangles: &[[u32; 3]]) -> Vec<Vec<[u32; 3]>> {
-    let mut sets = Sets::new(points);
-    for &[a, b, c] in triangles {
-        sets.join(a as usize, b as usize);
-        sets.join(a as usize, c as usize);
-    }
-    let (mut groups, mut places) = (Vec::<Vec<_>>::new(), vec![u32::MAX; points]);
-    for &triangle in triangles {
-        let place = &mut places[sets.find(triangle[0] as usize)];
-        if *place == u32::MAX {
-            *place = groups.len() as u32;
-            groups.push(Vec::new());
-        }
-        groups[*place as usize].push(triangle);
-    }
-    groups
-}
-
-/// The points that `triangles` use, which are renumbered to match.
-fn compact(points: &[DVec3], triangles: &mut [[u32; 3]]) -> Vec<DVec3> {
-    let (mut used, mut numbers) = (Vec::new(), rustc_hash::FxHashMap::default());
-    for corner in triangles.as_flattened_mut() {
-        *corner = *numbers.entry(*corner).or_insert_with(|| {
-            used.push(points[*corner as usize]);
-            used.len() as u32 - 1
-        });
-    }
-    used
 }

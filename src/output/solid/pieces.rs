@@ -3,7 +3,7 @@
 use glam::{DVec3, dvec3};
 use rayon::prelude::*;
 
-use super::{ADVICE, area, compact, connected, corners, volume};
+use super::triangles::{area, compact, connected, corners, volume};
 use crate::base::diag::Result;
 use crate::base::job::Job;
 use crate::base::limits::Limit;
@@ -12,6 +12,12 @@ use crate::scene::{Mesh, Scene, Surface};
 
 /// What is narrower than this share of the model is rounding noise: a part that has yet to grow, or has no width.
 const UNSEEN: f64 = 2e-6;
+
+/// What a triangle costs, however small it is, in cells of surface.
+pub const CELLS_PER_TRIANGLE: f64 = 2.0;
+
+/// How to need fewer cells.
+pub const ADVICE: &str = "use a larger `--thinnest`, a smaller `--size` or fewer iterations";
 
 /// Triangles that hang together. It may pass through itself and through others.
 pub struct Piece {
@@ -37,7 +43,7 @@ pub fn pose(scene: &Scene, time: f64, job: &Job) -> Result<Vec<Piece>> {
     }
     let faces = |mesh: &Mesh| mesh.parts.iter().map(|part| part.faces.len()).sum::<usize>();
     let faces: usize = scene.shapes.iter().zip(&showings).map(|(shape, all)| faces(&shape.mesh) * all.len()).sum();
-    job.limits.check(Limit::Cells, faces as f64 * super::field::CELLS_PER_TRIANGLE, ADVICE)?;
+    job.limits.check(Limit::Cells, faces as f64 * CELLS_PER_TRIANGLE, ADVICE)?;
 
     let shown = scene.shapes.par_iter().zip(&showings).filter(|(_, frames)| !frames.is_empty());
     let pieces = shown.flat_map_iter(|(shape, frames)| {

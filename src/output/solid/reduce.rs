@@ -6,8 +6,9 @@
 use glam::{DMat3, DVec3, dvec3};
 use rayon::prelude::*;
 
+use super::Solid;
 use super::crossing::{GAP, cross};
-use super::{Solid, area, compact, corners};
+use super::triangles::{area, compact, corners};
 use crate::base::boxes::BoxTree;
 use crate::base::diag::Result;
 use crate::base::job::Job;

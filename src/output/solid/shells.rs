@@ -2,10 +2,11 @@
 
 use glam::DVec3;
 
-use super::field::Grid;
+use super::Solid;
+use super::grid::{ASKEW, Grid};
 use super::pieces::Piece;
 use super::thickness::hit;
-use super::{ASKEW, Solid, connected, corners, volume};
+use super::triangles::{connected, corners, volume};
 use crate::base::boxes::BoxTree;
 use crate::base::space::Bounds;
 

@@ -4,8 +4,9 @@ use glam::IVec3;
 use rand_core::{Rng, SeedableRng};
 use rustc_hash::FxHashSet;
 
-use super::field::{LAYER, ROW};
+use super::grid::{LAYER, ROW};
 use super::thickness::hit;
+use super::triangles::{corners, volume};
 use super::*;
 
 /// The surface of a field in a cube of nodes.

@@ -4,7 +4,7 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::pieces::Piece;
-use super::{area, corners};
+use super::triangles::{area, corners};
 use crate::base::boxes::BoxTree;
 use crate::base::diag::Result;
 use crate::base::job::Job;

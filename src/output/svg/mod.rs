@@ -14,9 +14,10 @@ use crate::base::diag::{Diagnostic, Result};
 use crate::base::job::Job;
 use crate::base::space::Bounds;
 use crate::language::expr::Shown;
-use crate::language::rig::{Object, Rig, Segment};
+use crate::language::rig::Rig;
 use crate::motion::Clip;
 use graph::Graph;
+use view::lines;
 
 /// The blank edge of the page, as a share of its shorter side.
 const MARGIN: f64 = 0.04;
@@ -28,20 +29,6 @@ const PEN_TO_LINE: f64 = 0.3;
 
 /// Places are written to this many parts of a pixel.
 const PRECISION: f64 = 1000.0;
-
-/// The two ends of each step that draws, and of each edge of a polygon, in the world at `time`.
-fn lines(rig: &Rig, clip: &Clip, time: f64) -> Vec<[DVec3; 2]> {
-    let (pose, are_all_thin) = (clip.pose(rig, time), rig.segments.iter().all(|step| step.width == 0.0));
-    let draws = |step: &&Segment| {
-        let tapers = step.follows.is_some_and(|before| rig.segments[before].width > 0.0);
-        step.width > 0.0 || step.object == Object::Line || tapers || are_all_thin
-    };
-    let steps = rig.segments.iter().filter(draws).map(|step| [(step.start, step.joint), (step.end, step.joint)]);
-    let edges = rig.polygons.iter().flat_map(|polygon| {
-        polygon.corners.iter().zip(polygon.corners.iter().cycle().skip(1)).map(|(&from, &to)| [from, to])
-    });
-    steps.chain(edges).map(|ends| ends.map(|(point, joint)| pose[joint.index()].transform_point3(point))).collect()
-}
 
 pub fn write(rig: &Rig, clip: &Clip, shot: &Shot, job: &Job) -> Result<String> {
     let undo = view::orientation(rig, clip, shot).conjugate();

@@ -2,9 +2,8 @@
 
 use glam::{DQuat, DVec3};
 
-use super::lines;
 use crate::base::space::{Bounds, from_y_and_z};
-use crate::language::rig::Rig;
+use crate::language::rig::{Object, Rig, Segment};
 use crate::motion::Clip;
 use crate::output::render::Shot;
 use crate::scene::camera::angles;
@@ -61,4 +60,18 @@ fn facing(normal: DVec3) -> DQuat {
     let back = normal * side.signum();
     let up = first_across(back, [DVec3::Y, DVec3::NEG_Z]).unwrap_or(DVec3::Y);
     from_y_and_z(up, back)
+}
+
+/// The two ends of each step that draws, and of each edge of a polygon, in the world at `time`.
+pub fn lines(rig: &Rig, clip: &Clip, time: f64) -> Vec<[DVec3; 2]> {
+    let (pose, are_all_thin) = (clip.pose(rig, time), rig.segments.iter().all(|step| step.width == 0.0));
+    let draws = |step: &&Segment| {
+        let tapers = step.follows.is_some_and(|before| rig.segments[before].width > 0.0);
+        step.width > 0.0 || step.object == Object::Line || tapers || are_all_thin
+    };
+    let steps = rig.segments.iter().filter(draws).map(|step| [(step.start, step.joint), (step.end, step.joint)]);
+    let edges = rig.polygons.iter().flat_map(|polygon| {
+        polygon.corners.iter().zip(polygon.corners.iter().cycle().skip(1)).map(|(&from, &to)| [from, to])
+    });
+    steps.chain(edges).map(|ends| ends.map(|(point, joint)| pose[joint.index()].transform_point3(point))).collect()
 }

@@ -3,20 +3,18 @@
 mod parts;
 mod player;
 mod sessions;
+mod surroundings;
 
 use serde_json::{Value, json};
 
-use super::Studio;
 use super::http::{Answer, Form, Reply, refusal};
-use super::{lock, report};
+use super::preview;
+use super::studio::Studio;
 use crate::Model;
 use crate::base::diag::Result;
-use crate::base::job::Job;
+use crate::base::job::{Job, lock};
 use crate::output::export::{self, Format};
-pub use player::Player;
-
-/// The creatures that are running.
-pub type Sessions = sessions::Sessions<Player>;
+pub use player::{Player, Sessions};
 
 /// The world of `model` for Play mode, with a session that moves it. The field `from` names the session of the text
 /// before, whose creature it takes the place of.
@@ -24,7 +22,7 @@ pub fn world(studio: &Studio, model: &Model, form: &Form, job: &Job) -> Result<V
     let from = form.get("from").unwrap_or_default();
     let before = studio.sessions.find(from);
     let (mut player, scene) = Player::new(model, before.as_ref().map(|before| lock(before).dolly()), job)?;
-    let mut world = report::world(studio, &scene, model, form, job)?;
+    let mut world = preview::world(studio, &scene, model, form, job)?;
     if world["x3d"].is_null() {
         return Ok(world);
     }

@@ -9,15 +9,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::parts::{self, Goal, Traveller};
+use super::sessions;
+use super::surroundings::Surroundings;
 use crate::app::serve::pick::{Ray, meet_ground};
 use crate::base::diag::Result;
 use crate::base::job::Job;
 use crate::base::lag;
 use crate::base::space::{Bounds, Frame, Transform};
 use crate::language::expr::Formula;
-use crate::language::rig::Setting;
 use crate::live::{Animator, Inputs};
-use crate::output::export::{Patch, patches};
+use crate::scene::shadows::{Patch, patches};
 use crate::scene::{NodeId, Scene, live};
 use crate::{Character, Model};
 
@@ -87,29 +88,6 @@ pub struct Handover {
     dolly: Option<DVec3>,
     /// The traveller's frame, if it is alone.
     place: Option<Frame>,
-}
-
-/// A world without its creature or its ground.
-#[derive(Clone)]
-pub struct Surroundings {
-    scene: Scene,
-    setting: Setting,
-    /// Where the ground is fine.
-    area: Bounds,
-    /// That of the traveller, or else of the whole model.
-    size: f64,
-}
-
-impl Surroundings {
-    pub fn with_ground(mut self, job: &Job) -> Result<Scene> {
-        live::add_ground_in(&mut self.scene, self.area, self.size, &self.setting, job)?;
-        Ok(self.scene)
-    }
-
-    fn centre_on(&mut self, place: DVec3) {
-        let half = (self.area.max - self.area.min) / 2.0;
-        self.area = Bounds { min: place - half, max: place + half };
-    }
 }
 
 pub struct Player {
@@ -391,3 +369,6 @@ fn axis_angle(rotation: DQuat) -> [f64; 4] {
     let (axis, angle) = rotation.to_axis_angle();
     axis.extend(angle).to_array()
 }
+
+/// The creatures that are running.
+pub type Sessions = sessions::Sessions<Player>;

@@ -3,8 +3,8 @@
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use crate::app::serve::lock;
 use crate::base::diag::{Diagnostic, Result};
+use crate::base::job::lock;
 
 /// The most that are kept. One more takes the place of the one that was used longest ago.
 const MOST: usize = 8;

@@ -6,9 +6,10 @@ use super::{Start, depth};
 use crate::base::diag::{Diagnostic, Error, Result, Span, nearest};
 use crate::base::job::Job;
 use crate::language::input::Choices;
+use crate::language::legacy::Format;
 use crate::language::legacy::rewrite::{Atom, Payload, Rules};
+use crate::language::legacy::system::MOST_FAULTS;
 use crate::language::legacy::text::{Piece, is_blank, leading_number};
-use crate::language::legacy::{Format, MOST_FAULTS};
 
 /// Symbols that a number follows.
 const NUMBERED: &str = "\\/@c<>";

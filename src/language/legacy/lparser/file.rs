@@ -5,9 +5,10 @@ use super::symbols::Lexer;
 use crate::base::diag::{Diagnostic, Error, Result, Span};
 use crate::base::job::Job;
 use crate::language::input::Choices;
+use crate::language::legacy::Format;
 use crate::language::legacy::rewrite::Rules;
+use crate::language::legacy::system::MOST_FAULTS;
 use crate::language::legacy::text::{Piece, is_blank, leading_number};
-use crate::language::legacy::{Format, MOST_FAULTS};
 use crate::language::rig::Object;
 
 const KEYWORDS: [&str; 13] = [

@@ -5,10 +5,10 @@ use rustc_hash::FxHashSet;
 use super::is_command;
 use crate::base::diag::{Diagnostic, Result};
 use crate::base::job::Job;
-use crate::language::legacy::MOST_FAULTS;
 use crate::language::legacy::rewrite::{Atom, Payload};
+use crate::language::legacy::system::MOST_FAULTS;
 use crate::language::legacy::text::{Piece, is_blank};
-use crate::language::lsys;
+use crate::language::turtle::read_command;
 use crate::language::vocabulary;
 
 /// Splits the strings of one file.
@@ -46,7 +46,7 @@ impl<'a> Lexer<'a> {
             let (payload, length) = match symbol {
                 '~' if is_verb(rest.text) => {
                     let tilde = rest.split_at(closing(rest)?).0;
-                    let command = lsys::command(tilde.text, tilde.span(), self.job)?;
+                    let command = read_command(tilde.text, tilde.span(), self.job)?;
                     (Payload::Tilde(Box::new(command)), tilde.text.len())
                 }
                 '@' => match self.mark(rest) {

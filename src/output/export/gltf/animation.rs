@@ -1,6 +1,6 @@
 //! An animation for each clip. A track whose clock is quicker than the loop is repeated to fill it.
 
-use glam::{DQuat, DVec3, Vec3};
+use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
 use serde_json::json;
 
@@ -8,6 +8,7 @@ use super::document::{Animation, Channel, Document, Role, Sampler, Target, push}
 use crate::base::diag::Result;
 use crate::base::job::Job;
 use crate::base::limits::Limit;
+use crate::base::space::same_turn;
 use crate::scene::{Placement, RotationTrackId, Scene, ShapeId, Track, VectorTrackId};
 
 /// Seconds for which a clip in which nothing moves holds its pose.
@@ -38,20 +39,7 @@ pub fn add_clips(document: &mut Document, scene: &Scene, morphed: &[Morphed], jo
     let others = scene.other_clips.iter().map(|clip| (&clip.name, clip.duration, clip.speed, &clip.placements));
     let clips: Vec<_> = [(&scene.clip, scene.duration, scene.speed, &own)].into_iter().chain(others).collect();
     // Blender leaves a bone as the last clip had it, so what one clip changes, every clip sets.
-    let varies = |node: usize| {
-        let first = own[node].start;
-        clips.iter().map(|clip| &clip.3[node]).fold([false; 3], |[slides, turns, swells], other| {
-            let Placement { start, translation, rotation, scale } = other;
-            [
-                slides
-                    || translation.is_some()
-                    || start.translation.distance(first.translation) > 1e-9 * first.translation.length() + 1e-12,
-                turns || rotation.is_some() || !same_turn(&start.rotation, &first.rotation),
-                swells || scale.is_some() || start.scale != first.scale,
-            ]
-        })
-    };
-    let (varying, mut keys): (Vec<[bool; 3]>, _) = ((0..own.len()).map(varies).collect(), 0.0);
+    let (varying, mut keys) = (Vec::from_iter((0..own.len()).map(|node| scene.varying(node))), 0.0);
     for &(name, duration, speed, placements) in &clips {
         let animation = Animation {
             name: name.clone(),
@@ -67,10 +55,6 @@ pub fn add_clips(document: &mut Document, scene: &Scene, morphed: &[Morphed], jo
         document.animations.extend((!animation.channels.is_empty()).then_some(animation));
     }
     Ok(())
-}
-
-fn same_turn(a: &DQuat, b: &DQuat) -> bool {
-    a.abs_diff_eq(*b, 1e-9) || a.abs_diff_eq(-*b, 1e-9)
 }
 
 impl Writer<'_> {

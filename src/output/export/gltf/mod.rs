@@ -9,19 +9,17 @@ mod vertices;
 use glam::DMat4;
 use serde_json::json;
 
-use super::depth::Depth;
 use crate::base::diag::{Diagnostic, Result};
 use crate::base::job::Job;
 use crate::base::space::Frame;
+use crate::scene::depth::Depth;
 use crate::scene::{Bend, NodeId, Scene, Shape, Skin};
 use document::{Document, Node, Role, push};
 use mesh::{Meshes, titled};
 
 pub fn write(scene: &Scene, job: &Job) -> Result<Vec<u8>> {
     let moves = !scene.clocks.is_empty() && scene.other_clips.is_empty();
-    if (moves && scene.duration.is_none())
-        || scene.shapes.iter().any(|shape| matches!(shape.bend, Some(Bend::Bones(_))))
-    {
+    if (moves && scene.duration.is_none()) || scene.has_bones() {
         let fault = Diagnostic::error("glTF needs a scene that is one loop");
         return Err(fault.hint("build it in the form that the format asks for").into());
     }

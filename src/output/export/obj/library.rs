@@ -3,8 +3,8 @@
 use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::{COLOR_DECIMALS, numbers};
 use crate::base::diag::Result;
+use crate::output::export::numbers::{COLOR_DECIMALS, text};
 use crate::output::export::{Phong, image};
 use crate::scene::{Color, Material, Mesh, Part, Surface, Texture};
 
@@ -89,4 +89,17 @@ impl<'a> Library<'a> {
     pub fn files(self) -> Vec<(String, Vec<u8>)> {
         [(self.file(), self.text.into_bytes())].into_iter().chain(self.images).collect()
     }
+}
+
+/// Numbers with their decimals. Each has a digit before its point, without which some readers skip it.
+pub fn numbers(values: impl IntoIterator<Item = (f64, u8)>) -> String {
+    let short = text(|out| values.into_iter().for_each(|(value, decimals)| out.number(value, decimals)));
+    let mut whole = String::with_capacity(short.len() + 8);
+    for letter in short.chars() {
+        if letter == '.' && !whole.ends_with(|last: char| last.is_ascii_digit()) {
+            whole.push('0');
+        }
+        whole.push(letter);
+    }
+    whole
 }

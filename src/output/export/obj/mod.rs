@@ -6,19 +6,16 @@ use glam::{DAffine3, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::Files;
-use super::numbers::{decimals_for, text};
+use super::numbers::{COLOR_DECIMALS, COORD_DECIMALS, decimals_for};
 use crate::base::diag::Result;
 use crate::base::job::Job;
 use crate::base::limits::Limit;
 use crate::scene::{Color, Face, Mesh, NodeId, Scene, Surface};
-use library::Library;
+use library::{Library, numbers};
 
 /// Significant figures of the scene's diagonal that places have. They are about all that 32 bits hold.
 const FIGURES: u8 = 8;
-/// Decimals of a colour, a normal and a texture coordinate.
-const COLOR_DECIMALS: u8 = 3;
 const NORMAL_DECIMALS: u8 = 4;
-const COORD_DECIMALS: u8 = 5;
 
 /// The file of this `name` and its materials, or with no name one file that has all its colours on its points.
 pub fn write(scene: &Scene, time: f64, name: Option<&str>, job: &Job) -> Result<Files> {
@@ -127,19 +124,6 @@ impl<'a> Writer<'a> {
         self.counts[2] += normals.len();
         self.counts[2] + 1 - normals.len()
     }
-}
-
-/// Numbers with their decimals. Each has a digit before its point, without which some readers skip it.
-fn numbers(values: impl IntoIterator<Item = (f64, u8)>) -> String {
-    let short = text(|out| values.into_iter().for_each(|(value, decimals)| out.number(value, decimals)));
-    let mut whole = String::with_capacity(short.len() + 8);
-    for letter in short.chars() {
-        if letter == '.' && !whole.ends_with(|last: char| last.is_ascii_digit()) {
-            whole.push('0');
-        }
-        whole.push(letter);
-    }
-    whole
 }
 
 /// The colour of each point, whether it has its own or takes its part's.

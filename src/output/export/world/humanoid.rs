@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{Writer, unless, vector};
+use super::fields::{unless, vector};
+use super::writer::Writer;
 use crate::base::diag::Result;
 use crate::output::export::numbers;
 use crate::output::export::templates::slot;

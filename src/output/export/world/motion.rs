@@ -1,71 +1,17 @@
 //! Clocks, interpolators and routes. One interpolator drives every field that plays its track.
 
-use std::collections::BTreeMap;
-
 use glam::{DVec3, Vec3};
 use serde_json::{Value, json};
 
-use super::Writer;
-use super::shadows::Patch;
+use super::routes::{Channel, Targets};
+use super::writer::Writer;
 use crate::base::diag::Result;
 use crate::output::export::numbers::{self, Numbers};
 use crate::output::export::templates::slot;
-use crate::scene::{Clock, ClockId, Placement, RotationTrackId, ShapeId, Track, VectorTrackId};
+use crate::scene::shadows::Patch;
+use crate::scene::{Clock, ClockId, Track};
 
 const KEY_DECIMALS: u8 = 6;
-
-/// What one interpolator holds.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Channel {
-    /// A track, less the vector with these bits.
-    Translation(VectorTrackId, [u64; 3]),
-    Rotation(RotationTrackId),
-    Scale(VectorTrackId),
-    Points(ShapeId),
-    Shadow(usize),
-}
-
-/// The nodes that one interpolator drives, and the most decimals that any of them needs.
-#[derive(Default)]
-struct Targets {
-    nodes: Vec<String>,
-    decimals: u8,
-}
-
-/// The moving fields of the nodes written so far.
-#[derive(Default)]
-pub struct Routes {
-    channels: BTreeMap<Channel, Targets>,
-    /// The text that is held back until the last interpolator is written.
-    text: Vec<u8>,
-}
-
-impl Routes {
-    /// Routes a placement's tracks to `node`, with `rest` taken from its translations. Says whether it has any.
-    pub fn place(&mut self, node: &str, placement: &Placement, rest: DVec3, decimals: u8) -> bool {
-        let channels = [
-            placement.translation.map(|track| Channel::Translation(track, rest.to_array().map(f64::to_bits))),
-            placement.rotation.map(Channel::Rotation),
-            placement.scale.map(Channel::Scale),
-        ];
-        for &channel in channels.iter().flatten() {
-            let targets = self.channels.entry(channel).or_default();
-            targets.nodes.push(node.into());
-            targets.decimals = targets.decimals.max(decimals);
-        }
-        channels.iter().any(Option::is_some)
-    }
-
-    /// Routes a shape's keyed points to its `Coordinate` node.
-    pub fn bend(&mut self, node: &str, shape: ShapeId) {
-        self.channels.entry(Channel::Points(shape)).or_default().nodes.push(node.into());
-    }
-
-    /// Routes a patch of shadow's keyed points to its `Coordinate` node.
-    pub fn cast(&mut self, node: &str, patch: usize) {
-        self.channels.entry(Channel::Shadow(patch)).or_default().nodes.push(node.into());
-    }
-}
 
 impl Writer<'_> {
     fn clock_name(&self, clock: ClockId) -> String {

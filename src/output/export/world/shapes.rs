@@ -1,45 +1,16 @@
 //! `Shape` nodes. Whatever stands twice is defined once and used again.
 
-use std::hash::Hash;
-
 use glam::{DVec3, Vec3};
-use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
-use super::{COLOR_DECIMALS, Dialect, Writer, ambience, color, share, unless};
+use super::Dialect;
+use super::fields::{ambience, color, share, unless};
+use super::writer::Writer;
 use crate::base::diag::Result;
+use crate::output::export::numbers::COLOR_DECIMALS;
 use crate::output::export::templates::slot;
 use crate::output::export::{Phong, numbers};
-use crate::scene::{Bend, Color, Face, Image, Mapping, Part, Shape, ShapeId, Surface, Texture};
-
-/// The nodes of one kind that the file has so far, by what they hold.
-pub(super) struct Names<K>(FxHashMap<K, usize>);
-
-impl<K> Default for Names<K> {
-    fn default() -> Self {
-        Self(FxHashMap::default())
-    }
-}
-
-impl<K: Eq + Hash> Names<K> {
-    /// The name of the node that holds `key`, and whether the file has it already.
-    pub(super) fn of(&mut self, stem: &str, key: K) -> (String, bool) {
-        let next = self.0.len();
-        let number = *self.0.entry(key).or_insert(next);
-        (format!("{stem}{number}"), number != next)
-    }
-}
-
-#[derive(Default)]
-pub struct Defined<'a> {
-    shapes: Names<(ShapeId, usize, bool)>,
-    skins: Names<ShapeId>,
-    points: Names<ShapeId>,
-    colors: Names<&'a [u8]>,
-    materials: Names<(Value, Option<*const Texture>)>,
-    pub(super) coords: Names<(ShapeId, usize)>,
-    pub(super) images: Names<*const Image>,
-}
+use crate::scene::{Bend, Color, Face, Mapping, Part, Shape, ShapeId, Surface, Texture};
 
 impl Writer<'_> {
     /// Writes a shape that is or is not `alone` among its node's children.

@@ -2,14 +2,15 @@
 
 use serde_json::{Value, json};
 
-use super::{Dialect, Writer, ambience, color, share, unless};
+use super::Dialect;
+use super::fields::{ambience, color, share, unless};
+use super::writer::Writer;
 use crate::base::diag::Result;
+use crate::output::export::numbers::COORD_DECIMALS;
 use crate::output::export::templates::slot;
 use crate::output::export::{Phong, image, numbers};
 use crate::scene::{Image, Mapping, ShapeId, Texture};
 
-/// Enough to place a corner within a tenth of a texel of the largest image.
-const COORD_DECIMALS: u8 = 5;
 /// A grain has nothing to line up with.
 const GRAIN_DECIMALS: u8 = 2;
 

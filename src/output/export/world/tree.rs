@@ -3,7 +3,10 @@
 use glam::DVec3;
 use serde_json::json;
 
-use super::{Dialect, Writer, unless, vector};
+use super::Dialect;
+use super::fields::{unless, vector};
+use super::order::Child;
+use super::writer::Writer;
 use crate::base::diag::{Diagnostic, Result};
 use crate::output::export::numbers::{self, decimals_for};
 use crate::output::export::templates::{one_line, slot};
@@ -12,41 +15,6 @@ use crate::scene::{NodeId, Scene, Viewpoint};
 /// The words that VRML97 or classic X3D does not allow as names.
 const KEYWORDS: &str = "AS COMPONENT DEF EXPORT EXTERNPROTO FALSE IMPORT IS META NULL PROFILE PROTO ROUTE TO TRUE UNIT \
                         USE eventIn eventOut exposedField field initializeOnly inputOnly inputOutput outputOnly";
-
-#[derive(Clone, Copy)]
-enum Child {
-    Node(NodeId),
-    Viewpoint(usize),
-}
-
-/// What each node holds, other than shapes, in the order to write it.
-pub struct Tree(Vec<Vec<Child>>);
-
-impl Tree {
-    /// A viewer starts at the first viewpoint in the file, so branches go in the order of the viewpoints in them.
-    pub fn of(scene: &Scene) -> Self {
-        let mut children = vec![Vec::new(); scene.nodes.len()];
-        let mut first_view = vec![usize::MAX; scene.nodes.len()];
-        for (index, view) in scene.viewpoints.iter().enumerate() {
-            children[view.node.index()].push(Child::Viewpoint(index));
-            let mut node = view.node;
-            while first_view[node.index()] > index {
-                first_view[node.index()] = index;
-                node = scene.nodes[node].parent;
-            }
-        }
-        for (index, node) in scene.nodes.iter().enumerate().skip(1) {
-            children[node.parent.index()].push(Child::Node(NodeId::new(index)));
-        }
-        for children in &mut children {
-            children.sort_by_key(|&child| match child {
-                Child::Node(node) => first_view[node.index()],
-                Child::Viewpoint(index) => index,
-            });
-        }
-        Self(children)
-    }
-}
 
 impl Writer<'_> {
     pub(super) fn children(&mut self, node: NodeId) -> Result<()> {
