@@ -60,7 +60,7 @@ pub use scene::{Form, Scene};
 
 #[cfg(feature = "app")]
 #[doc(hidden)]
-pub use app::{cli, files, lsp};
+pub use app::{cli, files, finder, lsp};
 #[doc(hidden)]
 pub use language::{expr, ide, legacy, lsys, rig, vocabulary};
 

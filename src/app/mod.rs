@@ -4,6 +4,7 @@
 pub mod cli;
 #[doc(hidden)]
 pub mod files;
+pub mod finder;
 #[doc(hidden)]
 pub mod lsp;
 mod serve;

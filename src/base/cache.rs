@@ -2,7 +2,9 @@
 
 use std::any::Any;
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
+
+use super::lock::lock;
 
 struct Entry {
     key: u64,
@@ -28,7 +30,7 @@ impl Cache {
 
     /// The value of this type that is kept under `key`.
     pub fn find<T: Any + Send + Sync>(&self, key: u64) -> Option<Arc<T>> {
-        let mut entries = self.entries.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut entries = lock(&self.entries);
         let index = entries.iter().position(|entry| entry.key == key && entry.value.is::<T>())?;
         let found = entries.remove(index)?;
         entries.push_front(found);
@@ -40,7 +42,7 @@ impl Cache {
         if bytes > self.most_bytes {
             return;
         }
-        let (mut entries, mut total) = (self.entries.lock().unwrap_or_else(PoisonError::into_inner), 0);
+        let (mut entries, mut total) = (lock(&self.entries), 0);
         entries.push_front(Entry { key, bytes, value });
         let fits = |entry: &&Entry| {
             total += entry.bytes;

@@ -22,6 +22,11 @@ impl Span {
     pub fn new(file: FileId, range: std::ops::Range<usize>) -> Self {
         Self { file, start: range.start as u32, end: range.end as u32 }
     }
+
+    /// Its bytes in that text.
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..self.end as usize
+    }
 }
 
 /// How much a [`Diagnostic`] matters.

@@ -1,10 +1,11 @@
 //! What every stage of one build shares: its limits, its texts, its warnings and its progress.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
+use super::lock::lock;
 use crate::base::cache::Cache;
 use crate::base::diag::{Diagnostic, FileId, Severity};
 use crate::base::limits::Limits;
@@ -32,11 +33,6 @@ pub struct Job {
     cache: Option<Arc<Cache>>,
     /// If a draft will do, whether a stage has made one.
     draft: Option<AtomicBool>,
-}
-
-/// A panic on one thread must not spoil a lock for the rest.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Job {

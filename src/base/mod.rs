@@ -2,6 +2,7 @@
 
 pub mod boxes;
 pub mod cache;
+pub mod cycle;
 pub mod decimate;
 pub mod diag;
 pub mod encoding;
@@ -9,6 +10,9 @@ pub mod ids;
 pub mod job;
 pub mod lag;
 pub mod limits;
+pub mod lock;
+pub mod nesting;
+pub mod renumber;
 pub mod sets;
 pub mod space;
 pub mod subdivide;

@@ -179,6 +179,9 @@ impl Bounds {
     }
 }
 
+/// The factor that makes up for the most that [`coarsen`] takes.
+pub(crate) const COARSEN_LOSS: f64 = 1.05;
+
 /// A length rounded down by at most 5%, so that lengths which differ by rounding alone come out equal.
 pub fn coarsen(length: f64) -> f64 {
     libm::exp2((libm::log2(length) * 16.0 - 0.123).floor() / 16.0)
@@ -230,18 +233,6 @@ pub(crate) fn hash_point(point: DVec3, grain: f64, hasher: &mut impl std::hash::
 pub(crate) fn hash_frame(frame: Frame, grain: f64, hasher: &mut impl std::hash::Hasher) {
     hash_point(frame.origin, grain, hasher);
     [DVec3::X, DVec3::Y].into_iter().for_each(|axis| hash_point(frame.rotation * axis, 1e-6, hasher));
-}
-
-/// The place of a link's parent in a long chain that must not nest deeply, counting from 1 with the base at 0.
-///
-/// Links nest in blocks of `block`. The last of each block hangs on the last of the block before, and so on upwards,
-/// so the depth grows with the logarithm of the length and each joint is worked out only a few times.
-pub(crate) fn shallow_parent(place: usize, block: usize) -> usize {
-    let mut stride = 1;
-    while place.is_multiple_of(stride * block) {
-        stride *= block;
-    }
-    place - stride
 }
 
 /// Whether two rotations are one but for rounding, with either sign.

@@ -85,12 +85,18 @@ impl Character {
         self.bones.iter().map(move |bone| (frame(&self.bones[bone.parent]).inverse() * frame(bone)).into())
     }
 
-    /// The mesh's points in a `pose`, which has each bone against its parent.
-    pub fn points(&self, pose: &[Transform]) -> Vec<Vec3> {
-        let mut frames: Vec<DAffine3> = Vec::with_capacity(pose.len());
+    /// Puts into `frames` each bone of a `pose` in the world.
+    pub(crate) fn frames(&self, pose: &[Transform], frames: &mut Vec<DAffine3>) {
+        frames.clear();
         for (bone, local) in self.bones.iter().zip(pose) {
             frames.push(frames.get(bone.parent).copied().unwrap_or_default() * local.affine());
         }
+    }
+
+    /// The mesh's points in a `pose`, which has each bone against its parent.
+    pub fn points(&self, pose: &[Transform]) -> Vec<Vec3> {
+        let mut frames = Vec::with_capacity(pose.len());
+        self.frames(pose, &mut frames);
         frames.iter_mut().zip(&self.bones).for_each(|(frame, bone)| *frame *= bone.rest.inverse().affine());
         Weight::skin(&self.mesh.points, &self.weights, &frames)
     }

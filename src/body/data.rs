@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use super::Site;
 use super::texture::Mapping;
+use crate::base::renumber::Renumbering;
 use crate::language::rig::{Color, Material};
 
 /// Points, and the faces that join them.
@@ -106,11 +107,12 @@ impl Mesh {
             if kept.is_empty() {
                 continue;
             }
-            mesh.parts.push(Part { faces: points.faces(&part.faces, &kept), ..*part });
+            mesh.parts.push(Part { faces: renumbered(&part.faces, &kept, &mut points), ..*part });
             mesh.mappings.push(self.mappings.get(index).and_then(Option::as_ref).map(|mapping| {
                 let (mut coords, fronts) =
                     (Renumbering::default(), if mapping.faces.is_empty() { &part.faces } else { &mapping.faces });
-                let (faces, backs) = (coords.faces(fronts, &kept), coords.faces(&mapping.backs, &kept));
+                let (faces, backs) =
+                    (renumbered(fronts, &kept, &mut coords), renumbered(&mapping.backs, &kept, &mut coords));
                 Mapping { texture: mapping.texture.clone(), coords: coords.pick(&mapping.coords), faces, backs }
             }));
         }
@@ -124,27 +126,9 @@ impl Mesh {
     }
 }
 
-/// New indices for those that some faces use.
-#[derive(Default)]
-struct Renumbering {
-    old: Vec<usize>,
-    new: rustc_hash::FxHashMap<u32, u32>,
-}
-
-impl Renumbering {
-    fn faces(&mut self, faces: &[Face], kept: &[usize]) -> Vec<Face> {
-        let mut renumber = |index: u32| {
-            *self.new.entry(index).or_insert_with(|| {
-                self.old.push(index as usize);
-                self.old.len() as u32 - 1
-            })
-        };
-        kept.iter().filter_map(|&face| Some(Face(faces.get(face)?.0.map(&mut renumber)))).collect()
-    }
-
-    fn pick<T: Copy>(&self, all: &[T]) -> Vec<T> {
-        self.old.iter().filter_map(|&index| all.get(index).copied()).collect()
-    }
+/// The `kept` of some faces, with new indices.
+fn renumbered(faces: &[Face], kept: &[usize], numbers: &mut Renumbering) -> Vec<Face> {
+    kept.iter().filter_map(|&face| Some(Face(faces.get(face)?.0.map(|index| numbers.index(index))))).collect()
 }
 
 /// All of a material but its colour, rounded to steps that can just be told apart.

@@ -20,6 +20,8 @@ const FLATTEST: f64 = 0.002;
 const TWIST: f64 = 0.2;
 /// Colours closer than this fade into each other from ring to ring.
 const SAME_SHADE: f32 = 0.08;
+/// The highest that a dome is, as a share of its tube's length, so that a disc stays a disc.
+pub const TALLEST_DOME: f64 = 0.4;
 
 /// A step of a tube, in the tube's own frame.
 #[derive(Clone, Copy)]

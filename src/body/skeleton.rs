@@ -4,7 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Influence;
 use super::mobility::hub_motion;
-use crate::base::space::{Frame, shallow_parent};
+use crate::base::nesting::shallow_parent;
+use crate::base::space::Frame;
 use crate::language::rig::{JointId, Rig};
 use crate::language::vocabulary::Hub;
 

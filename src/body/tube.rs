@@ -5,7 +5,7 @@ use std::f64::consts::{FRAC_PI_2, TAU};
 use glam::DVec2;
 
 use super::data::finish;
-use super::rings::{Ring, Step, dome_radius};
+use super::rings::{Ring, Step, TALLEST_DOME, dome_radius};
 use super::skin::{Influence, Section, Skin, Weight};
 use super::{Face, Part, Surface};
 use crate::language::rig::{self, Object};
@@ -68,10 +68,10 @@ pub fn surface(rings: &[Ring], steps: &[Step], object: Object, sides: usize, pin
             .enumerate()
             .take_while(|(index, inner)| *index == 0 || (inner.along - ring.along).abs() < ring.radius);
         let inner = near.last().map_or(ring, |(_, inner)| inner);
-        // It goes on at the slope that the tube narrows by. A stubby tube's is flatter, so that a disc stays a disc.
+        // It goes on at the slope that the tube narrows by.
         let slope = ((inner.radius - ring.radius) / (inner.along - ring.along).abs().max(1e-9 * widest)).max(0.0);
         let radius = ring.radius * dome_radius(DVec2::from(steps[ring.step].section.shares.map(f64::from)));
-        let height = (radius / (libm::hypot(1.0, slope) + slope)).min(0.4 * length);
+        let height = (radius / (libm::hypot(1.0, slope) + slope)).min(TALLEST_DOME * length);
         let (sides, levels) = (
             sides_of(ring),
             if surface == Surface::Smooth { (sides_of(ring) / 4).clamp(1, 5.max(sides / 7)) } else { 0 },

@@ -9,10 +9,16 @@ use super::curve::{Curve, Drive, Effects, fingerprint};
 use super::{Context, Mover, Outcome, Plan, Site, closed_form};
 use crate::base::diag::Result;
 use crate::base::space::Transform;
+use crate::language::rig::Tilde;
 
 pub(super) const MOVERS: &[Mover] = &[
-    Mover { verbs: &["spin", "swing", "move", "bounce", "scale", "pulse"], plan, run, start: closed_form },
-    Mover { verbs: &["stretch"], plan: plan_stretch, run: stretch, start: closed_form },
+    Mover {
+        serves: |verb| matches!(verb.name, "spin" | "swing" | "move" | "bounce" | "scale" | "pulse"),
+        plan,
+        run,
+        start: closed_form,
+    },
+    Mover { serves: |verb| verb.name == "stretch", plan: plan_stretch, run: stretch, start: closed_form },
 ];
 
 /// The share of a pulse's cycle that it takes to swell.
@@ -87,16 +93,20 @@ impl Curve for Cycle {
     }
 }
 
+/// The seconds in which a tilde that has a `duration` repeats. That of a `spin` is only a part of a whole turn.
+pub(super) fn period(tilde: &Tilde) -> Option<f64> {
+    let duration = tilde.try_number("duration")?;
+    Some(if tilde.verb.name == "spin" { duration * 360.0 / tilde.number("value").abs() } else { duration })
+}
+
 fn plan(site: &Site) -> Result<Plan> {
     let tilde = site.tilde;
-    let (value, duration) = (tilde.number("value"), tilde.number("duration"));
     let rest = if matches!(tilde.verb.name, "scale" | "pulse") { 1.0 } else { 0.0 };
-    if value == rest || tilde.axes == [false; 3] {
+    if tilde.number("value") == rest || tilde.axes == [false; 3] {
         return Ok(Plan::default());
     }
-    let clock = if tilde.verb.name == "spin" { duration * 360.0 / value.abs() } else { duration };
     Ok(Plan {
-        clock: Some(clock),
+        clock: period(tilde),
         moves: [tilde.hub].into_iter().chain(tilde.riders.clone()).collect(),
         ..Plan::default()
     })

@@ -12,11 +12,12 @@ use crate::base::limits::Limit;
 use crate::base::space::Bounds;
 use crate::base::subdivide::subdivide;
 use crate::language::rig::{JointId, MarkId, Rig, Segment, Tilde, TildeId};
+use crate::language::vocabulary::Verb;
 use crate::motion::recording::Recording;
 
 /// The behaviour behind some verbs of the vocabulary. A verb that has several is planned as so many tasks.
 pub struct Mover {
-    pub verbs: &'static [&'static str],
+    pub serves: fn(&Verb) -> bool,
     pub plan: fn(&Site) -> Result<Plan>,
     /// Not called for a plan that moves nothing, so a tilde that another one handles plans nothing.
     pub run: fn(&Site, &Context) -> Result<Outcome>,
@@ -69,7 +70,7 @@ pub const TOLERANCE: f64 = 0.002;
 impl<'a> Site<'a> {
     /// The movers of its verb. Any after the first only add to what that does.
     pub fn all_movers(self) -> impl Iterator<Item = &'static Mover> {
-        self.movers.iter().copied().flatten().filter(move |mover| mover.verbs.contains(&self.tilde.verb.name))
+        self.movers.iter().copied().flatten().filter(move |mover| (mover.serves)(self.tilde.verb))
     }
 
     /// Its verb's own mover.

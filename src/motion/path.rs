@@ -13,7 +13,7 @@ use crate::base::space::{Bounds, Transform};
 use crate::language::expr::{Formula, Moment, Probe};
 use crate::language::rig::{JointId, MarkId, Rig, Tilde};
 
-pub(super) const MOVERS: &[Mover] = &[Mover { verbs: &["path", "turn"], plan, run, start }];
+pub(super) const MOVERS: &[Mover] = &[Mover { serves: |verb| matches!(verb.name, "path" | "turn"), plan, run, start }];
 
 /// How far a straight line between samples may be from the expression: a share of the slide's extent, or radians.
 const SAG: f64 = 1e-4;

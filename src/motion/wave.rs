@@ -17,7 +17,7 @@ use crate::base::diag::{Diagnostic, Result};
 use crate::base::space::Transform;
 use crate::language::rig::JointId;
 
-pub(super) const MOVERS: &[Mover] = &[Mover { verbs: &["wave"], plan, run, start: closed_form }];
+pub(super) const MOVERS: &[Mover] = &[Mover { serves: |verb| verb.name == "wave", plan, run, start: closed_form }];
 
 /// Degrees past which one joint folds back into its neighbour.
 const SHARPEST_BEND: f64 = 150.0;

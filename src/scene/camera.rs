@@ -7,6 +7,7 @@ use super::nodes::add;
 use super::outline::Outlines;
 use super::store::Store;
 use super::{Node, NodeId, Placement, Scene, Viewpoint};
+use crate::base::cycle::GOLDEN;
 use crate::base::space::{Bounds, Transform};
 use crate::language::expr::Formula;
 use crate::language::rig::Setting;
@@ -27,6 +28,14 @@ const STEEPEST: f64 = 85.0;
 /// The lines of sight that are tried at each moment, and the places along each at which the ground is looked for.
 const SIGHT_LINES: usize = 24;
 const SIGHT_STEPS: u32 = 24;
+
+/// Degrees round and up from which a model is shown, if it travels or has a ground.
+pub(crate) const TRAVELLER_VIEW: (f64, f64) = (30.0, 25.0);
+/// The same for any other, and for one that is flat and upright, flat and level, or long from front to back.
+const USUAL_VIEW: (f64, f64) = (20.0, 12.0);
+const FRONT_VIEW: (f64, f64) = (0.0, 0.0);
+const TOP_VIEW: (f64, f64) = (0.0, 65.0);
+const SIDE_VIEW: (f64, f64) = (65.0, 15.0);
 
 /// Sets the scene's bounds, viewpoints and lights. A viewpoint follows the first of the `travellers`.
 pub fn add_cameras(
@@ -80,7 +89,7 @@ fn moments(scene: &Scene) -> Vec<(f64, Vec<DAffine3>)> {
     let placed = scene.nodes.iter().filter_map(|node| scene.clock_of(&node.placement));
     let longest = placed.map(|clock| scene.clocks[clock].period).fold(0.0, f64::max);
     let count = if longest > 0.0 { (40_000 / scene.nodes.len()).clamp(4, 96) } else { 1 };
-    (0..count).map(|moment| moment as f64 * 0.618_034 * longest).map(|time| (time, scene.frames(time))).collect()
+    (0..count).map(|moment| moment as f64 * GOLDEN * longest).map(|time| (time, scene.frames(time))).collect()
 }
 
 /// A scene at many moments.
@@ -228,11 +237,11 @@ fn add_dolly(scene: &mut Scene, store: &mut Store, traveller: NodeId, middle: DV
 pub(crate) fn angles(bounds: Bounds, setting: &Setting, travels: bool) -> (f64, f64) {
     let extent = bounds.max - bounds.min;
     setting.view.unwrap_or(match extent.to_array() {
-        _ if travels || setting.ground.is_some() => (30.0, 25.0),
-        [x, y, z] if z < 0.1 * x.min(y) => (0.0, 0.0),
-        [x, y, z] if y < 0.25 * x.min(z) => (0.0, 65.0),
-        [x, _, z] if x < 0.75 * z => (65.0, 15.0),
-        _ => (20.0, 12.0),
+        _ if travels || setting.ground.is_some() => TRAVELLER_VIEW,
+        [x, y, z] if z < 0.1 * x.min(y) => FRONT_VIEW,
+        [x, y, z] if y < 0.25 * x.min(z) => TOP_VIEW,
+        [x, _, z] if x < 0.75 * z => SIDE_VIEW,
+        _ => USUAL_VIEW,
     })
 }
 

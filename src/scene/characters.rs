@@ -6,7 +6,7 @@ use glam::{DAffine3, DVec3, Vec4};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::bake::{Armature, Channels, LOOSEST_TURN, bake_forms, reaches};
+use super::bake::{Armature, Channels, GROWTH_TOLERANCE, LEAST_REACH, LOOSEST_TURN, bake_forms, reaches};
 use super::nodes::add;
 use super::pieces::Posed;
 use super::shapes::push;
@@ -142,7 +142,7 @@ impl<'a> Creatures<'a> {
         let tolerance = |joint, reach: f64| {
             Some(clip.tolerance(joint))
                 .filter(|asked| asked.is_finite())
-                .unwrap_or(TOLERANCE * reach.clamp(0.05 * size, *size))
+                .unwrap_or(TOLERANCE * reach.clamp(LEAST_REACH * size, *size))
         };
         let mut marks: FxHashMap<JointId, Vec<&Mark>> = FxHashMap::default();
         rig.marks.iter().filter(|mark| mark.is_written()).for_each(|mark| {
@@ -179,7 +179,7 @@ impl<'a> Creatures<'a> {
         let Body { size, growth, .. } = self.body;
         let add = |(root, Creature { character, scale, .. }): (&JointId, &Creature)| {
             let (Character { bones, mesh, weights, forms }, &(ref own, node)) = (character, &nodes[root]);
-            let keys = growth.and_then(|growth| bake_forms(forms.clone(), 0, growth.schedule, 1e-4 * size));
+            let keys = growth.and_then(|growth| bake_forms(forms.clone(), 0, growth.schedule, GROWTH_TOLERANCE * size));
             let growth = keys.map(|keys| store.track(&mut scene.clocks, keys));
             let bind = |bone: &Bone| bone.rest.inverse().affine() * DAffine3::from_scale(DVec3::splat(*scale));
             let joints = own.iter().copied().zip(bones.iter().map(bind)).collect();

@@ -16,10 +16,12 @@ use super::{Node, NodeId, Placement, Scene};
 use crate::base::diag::Result;
 use crate::base::job::Job;
 use crate::base::limits::Limit;
-use crate::base::space::{Frame, Transform, coarsen, hash_frame};
+use crate::base::space::{COARSEN_LOSS, Frame, Transform, coarsen, hash_frame};
 use crate::language::rig::{JointId, Mark, Rig};
 use crate::motion::{Clip, Linkage, TOLERANCE};
-use crate::scene::bake::{Budget, Channels, LOOSEST_TURN, bake_transform};
+use crate::scene::bake::{
+    Budget, Channels, FINEST_TURN, HASH_STEPS, LEAST_REACH, LOOSEST_TURN, ROUNDING_SHARE, bake_transform,
+};
 
 /// Below this depth, pivots that move alike in different places each get a still node, so that they can share keys.
 const SHARING_DEPTH: usize = 8;
@@ -79,19 +81,24 @@ impl Frames<'_> {
         let mut nodes = vec![NodeId::ROOT];
         let mut stored = FxHashMap::default();
         for (pivot, Baked { holder, channels, tolerance }) in pivots.iter().zip(&baked).skip(1) {
-            let (parent, grain) = (nodes[pivot.parent], 0.05 * tolerance);
+            let (parent, grain) = (nodes[pivot.parent], ROUNDING_SHARE * tolerance);
             let parent = holder.map_or(parent, |frame| add(scene, parent, Placement::still(frame.into()), grain));
             let placement = *stored.entry(Arc::as_ptr(channels)).or_insert_with(|| store.placement(scene, channels));
             nodes.push(add(scene, parent, placement, grain));
         }
         let hang = |scene: &mut Scene, anchor: JointId, place: DAffine3, grain: f64| {
             let pivot = pivot_of(anchor);
-            add(scene, nodes[pivot], Placement::still(place.into()), grain.min(fine).min(0.05 * baked[pivot].tolerance))
+            add(
+                scene,
+                nodes[pivot],
+                Placement::still(place.into()),
+                grain.min(fine).min(ROUNDING_SHARE * baked[pivot].tolerance),
+            )
         };
         for (&anchor, load) in self.loads {
             scene.nodes[nodes[pivot_of(anchor)]].shapes.extend(&load.still);
             for bending in &load.bending {
-                let node = hang(scene, anchor, bending.place, 0.05 * bending.tolerance);
+                let node = hang(scene, anchor, bending.place, ROUNDING_SHARE * bending.tolerance);
                 scene.nodes[node].shapes.push(bending.shape);
             }
         }
@@ -149,18 +156,21 @@ impl Frames<'_> {
         let offset = Frame { origin: offset.translation, rotation: offset.rotation };
 
         let asked = joints().map(|joint| clip.tolerance(joint)).fold(f64::INFINITY, f64::min);
-        let own = if asked.is_finite() { asked } else { TOLERANCE * below.reach.clamp(0.05 * self.size, self.size) };
+        let own =
+            if asked.is_finite() { asked } else { TOLERANCE * below.reach.clamp(LEAST_REACH * self.size, self.size) };
         let tolerance =
-            (0.9 * own / pivot.depth as f64).min(below.tolerance).max(2e-5 * below.reach).max(1e-9 * self.size);
-        let budget =
-            Budget { tolerance: coarsen(tolerance), reach: 1.05 * coarsen(below.reach.max(tolerance / LOOSEST_TURN)) };
+            (0.9 * own / pivot.depth as f64).min(below.tolerance).max(FINEST_TURN * below.reach).max(1e-9 * self.size);
+        let budget = Budget {
+            tolerance: coarsen(tolerance),
+            reach: COARSEN_LOSS * coarsen(below.reach.max(tolerance / LOOSEST_TURN)),
+        };
 
         let linkage = Linkage::new(rig, clip, base, frame, std::iter::once(pivot.joint));
         let mut hasher = DefaultHasher::new();
-        linkage.hash(budget.tolerance / 64.0, &mut hasher);
+        linkage.hash(budget.tolerance / HASH_STEPS, &mut hasher);
         [budget.tolerance, budget.reach].into_iter().for_each(|length| hasher.write_u64(length.to_bits()));
         let mut placed = hasher.clone();
-        hash_frame(offset, budget.tolerance / 64.0, &mut placed);
+        hash_frame(offset, budget.tolerance / HASH_STEPS, &mut placed);
         let fingerprint =
             if pivot.depth < SHARING_DEPTH && linkage.period.is_some() { hasher.finish() } else { placed.finish() };
         let rest = frame.inverse() * rig.joints[pivot.joint].rest;

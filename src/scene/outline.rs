@@ -4,9 +4,12 @@ use glam::{DAffine3, DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::{Bend, Placement, Scene, Shape, ShapeId};
+use crate::base::cycle::golden;
 
 /// Moments of a bending shape's cycle that are looked at.
-const GLANCES: usize = 24;
+const MOMENTS: usize = 24;
+/// The factor on a reach that allows for what lies between an outline's points.
+const MARGIN: f64 = 1.05;
 
 /// The outermost points of each shape over its whole cycle, in its own frame.
 pub struct Outlines(Vec<Vec<Vec3>>);
@@ -20,9 +23,9 @@ impl Outlines {
         self.0[shape.index()].iter().map(|point| point.as_dvec3())
     }
 
-    /// How far a shape at `place` gets from the origin. It allows for what lies between the outline's points.
+    /// How far a shape at `place` gets from the origin.
     pub fn reach(&self, shape: ShapeId, place: DAffine3) -> f64 {
-        1.05 * self.points(shape).map(|point| place.transform_point3(point).length()).fold(0.0, f64::max)
+        MARGIN * self.points(shape).map(|point| place.transform_point3(point).length()).fold(0.0, f64::max)
     }
 }
 
@@ -30,7 +33,7 @@ fn outline(scene: &Scene, shape: &Shape) -> Vec<Vec3> {
     let fineness = if shape.mesh.points.len() > 20_000 { 1 } else { 2 };
     let placements: Vec<&Placement> = match &shape.bend {
         None => return outermost(&shape.mesh.points, fineness),
-        Some(Bend::Vertices(track)) if track.values.len() <= GLANCES => {
+        Some(Bend::Vertices(track)) if track.values.len() <= MOMENTS => {
             return outermost(&track.values.concat(), fineness);
         }
         Some(Bend::Vertices(_)) => Vec::new(),
@@ -40,7 +43,7 @@ fn outline(scene: &Scene, shape: &Shape) -> Vec<Vec3> {
     let clocks = placements.into_iter().filter_map(|placement| scene.clock_of(placement));
     let clocks = clocks.chain(shape.keyed_points().map(|track| track.clock));
     let period = clocks.map(|clock| scene.clocks[clock].period).fold(0.0, f64::max);
-    let times = (0..GLANCES).map(|glance| (glance as f64 * 0.618_034).fract() * period);
+    let times = (0..MOMENTS).map(|moment| golden(moment) * period);
     outermost(&times.flat_map(|time| outermost(&scene.points(shape, time), 1)).collect::<Vec<_>>(), 2)
 }
 

@@ -12,6 +12,7 @@ use super::nodes::add;
 use super::shapes::push;
 use super::store::{Store, decimals, grain};
 use super::{Bend, Mesh, NodeId, Scene, Shape, ShapeId, Skeleton, Weight};
+use crate::base::cycle::even_keys;
 use crate::base::diag::{Diagnostic, Result};
 use crate::base::job::Job;
 use crate::base::limits::Limit;
@@ -55,7 +56,7 @@ impl<'a> Poses<'a> {
         let steps = (POSES_TO_A_CYCLE * period / periods.first().unwrap_or(&period)).max(RATE * period).ceil().min(1e6);
         let advice = "VRML97 keys every point: write .x3d or .glb";
         job.limits.check(Limit::Keys, 4.0 * steps * skeleton.bones.len() as f64, advice)?;
-        let cycles: Vec<f64> = (0..=steps as u32).map(|step| (f64::from(step) / steps * 1e6).round() / 1e6).collect();
+        let cycles = even_keys(steps);
         let bones = || skeleton.bones.iter().map(|bone| (bone.parent, &bone.placement));
         let values = cycles.par_iter().map(|cycle| scene.compose(bones(), cycle.min(1.0 - 1e-9) * period)).collect();
         Ok(Self { scene, shape, skeleton, frames: Keys { period, cycles, values } })

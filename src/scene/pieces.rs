@@ -2,6 +2,8 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use super::bake::HASH_STEPS;
+use crate::base::cycle::golden;
 use crate::base::space::coarsen;
 use crate::body::{Body, Fit, Item, Piece, Skin, is_sharp};
 use crate::language::growth::GROWING;
@@ -12,7 +14,7 @@ use crate::motion::{Clip, Linkage, TOLERANCE};
 /// A tube goes on past a joint with a new clock if it then repeats within this many of the longer period.
 const MOST_CYCLES: usize = 4;
 /// Poses at which a bending tube is looked at, to place its rings.
-const GLANCES: usize = 24;
+const MOMENTS: usize = 24;
 /// A tube of a few steps, such as a leg, has little shape to lose. With more even samples than this it has fewer sides.
 const MANY_SAMPLES: usize = 300;
 const FEW_STEPS: u32 = 4;
@@ -49,7 +51,7 @@ impl<'a> Posed<'a> {
 
     /// Equal for pieces that look alike and move alike, wherever they stand and whatever their [`unit`](Self::unit).
     pub fn fingerprint(&self) -> u64 {
-        let (mut hasher, grain) = (DefaultHasher::new(), self.grain() / 64.0);
+        let (mut hasher, grain) = (DefaultHasher::new(), self.grain() / HASH_STEPS);
         coarsen(self.tolerance / self.unit).to_bits().hash(&mut hasher);
         self.linkage.hash(grain, &mut hasher);
         self.piece.hash(grain, |joint| self.linkage.slot(joint), &mut hasher);
@@ -59,10 +61,9 @@ impl<'a> Posed<'a> {
     /// Its skin with the rings and sides that this motion needs, where a bend may narrow it by `pinch`.
     pub fn skin(&self, pinch: f64) -> Skin {
         let (bends, from) = (self.linkage.period.is_some(), self.body.growth.map_or(0.0, |_| GROWING));
-        // Steps of the golden ratio fall evenly on every clock that divides the period.
-        let cycle = |glance: usize| from + (1.0 - from) * (glance as f64 * 0.618_034).fract();
+        let cycle = |moment: usize| from + (1.0 - from) * golden(moment);
         let poses: Vec<_> =
-            (0..if bends { GLANCES } else { 1 }).map(|glance| self.linkage.pose(cycle(glance))).collect();
+            (0..if bends { MOMENTS } else { 1 }).map(|moment| self.linkage.pose(cycle(moment))).collect();
         let costly = matches!(self.piece.item, Item::Run(_, ..=FEW_STEPS)) && self.linkage.detail() > MANY_SAMPLES;
         let keyed_sides = bends.then_some(if costly { FEW_SIDES } else { usize::MAX });
         let slot = |joint| self.linkage.slot(joint);

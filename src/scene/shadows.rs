@@ -7,6 +7,7 @@ use glam::{DAffine2, DAffine3, DMat2, DVec2, DVec3, Vec3, Vec3Swizzles};
 
 use super::store::decimals;
 use super::{Image, NodeId, Scene, Track};
+use crate::base::cycle::{even_keys, golden};
 use crate::base::diag::Result;
 use crate::base::job::Job;
 use crate::language::expr::Formula;
@@ -82,7 +83,7 @@ pub fn patch(scene: &Scene, ground: &Formula, carrier: NodeId, nodes: &[NodeId])
 
     let moments = if longest > 0.0 { MOMENTS } else { 1 };
     let mut spots = Vec::new();
-    for time in (0..moments).map(|moment| (moment as f64 * 0.618_034).fract() * period) {
+    for time in (0..moments).map(|moment| golden(moment) * period) {
         cover(scene, nodes, time, plan(time).inverse(), &mut spots);
     }
     let low = spots.iter().map(|spot| spot.0).reduce(DVec2::min)?;
@@ -98,7 +99,7 @@ pub fn patch(scene: &Scene, ground: &Formula, carrier: NodeId, nodes: &[NodeId])
     };
     let keys = clock.map(|clock| {
         let steps = (KEY_RATE * period).clamp(8.0, MOST_KEYS).round();
-        let keys: Vec<f64> = (0..=steps as u32).map(|step| (f64::from(step) / steps * 1e6).round() / 1e6).collect();
+        let keys = even_keys(steps);
         Track { clock, values: keys.iter().map(|key| pose(key.min(1.0 - 1e-9) * period)).collect(), keys }
     });
     let texel = width / TEXELS as f64;

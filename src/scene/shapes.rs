@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::anchors::Anchors;
-use super::bake::{Keys, bake_forms, bake_vertices, pose_skin};
+use super::bake::{GROWTH_TOLERANCE, Keys, ROUNDING_SHARE, bake_forms, bake_vertices, pose_skin};
 use super::budget::BUDGET;
 use super::humanoid::Humanoid;
 use super::pieces::{Posed, split_at_clocks};
@@ -186,7 +186,7 @@ impl<'a> Shapes<'a> {
             let tolerance = (TOLERANCE * size).min(self.anchors.tolerance(anchor)).max(1e-6 * size);
             let shapes: &Vec<_> = known.entry(fingerprint.finish()).or_insert_with(|| {
                 let add = |mesh| {
-                    let decimals = decimals(grain(&mesh, 0.05 * tolerance / unit(root)));
+                    let decimals = decimals(grain(&mesh, ROUNDING_SHARE * tolerance / unit(root)));
                     push(scene, mesh, decimals, None)
                 };
                 merger.meshes.into_iter().map(add).collect()
@@ -272,10 +272,13 @@ impl<'a> Shapes<'a> {
         for ((anchor, first, _), mergers) in mergers {
             let mut stages: Vec<_> = mergers.into_iter().map(|merger| merger.meshes.into_iter()).collect();
             for mesh in stages.remove(0) {
-                let coarsest = (1e-4 * size).min(0.05 * self.anchors.tolerance(anchor)).max(1e-7 * size);
+                let coarsest = (1e-4 * size).min(ROUNDING_SHARE * self.anchors.tolerance(anchor)).max(1e-7 * size);
                 let decimals = decimals(grain(&mesh, coarsest));
                 let forms = stages.iter_mut().filter_map(|stage| Some(stage.next()?.points)).collect();
-                let keys = self.body.growth.and_then(|growth| bake_forms(forms, first, growth.schedule, 1e-4 * size));
+                let keys = self
+                    .body
+                    .growth
+                    .and_then(|growth| bake_forms(forms, first, growth.schedule, GROWTH_TOLERANCE * size));
                 let fingerprint = if anchor == JointId::WORLD {
                     scene.shapes.len() as u64
                 } else {

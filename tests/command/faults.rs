@@ -138,7 +138,7 @@ fn a_confined_search_stays_in_its_folder() {
     let folder = Folder::with(&[("secret.lsys", "A => F"), ("open/sub/part.lsys", "B => F")]);
     symlink("../secret.lsys", folder.path("open/link.lsys")).unwrap();
     symlink("..", folder.path("open/door")).unwrap();
-    let find = undula::files::Finder::new(&Default::default()).within(&folder.path("open")).includes();
+    let find = undula::finder::Finder::new(&Default::default()).within(&folder.path("open")).includes();
     assert_eq!(find("sub/a.lsys", "part"), Ok(Some(("sub/part.lsys".to_owned(), b"B => F".to_vec()))));
     assert_eq!(find("a.lsys", "absent"), Ok(None));
     for written in ["../secret", "../absent", "link", "door/secret", folder.path("secret").to_str().unwrap()] {

@@ -8,7 +8,8 @@ use clap::{Args, ValueEnum, ValueHint};
 
 use super::console::{Failure, Outcome};
 use super::values;
-use crate::app::files::{self, Finder};
+use crate::app::files;
+use crate::app::finder::Finder;
 use crate::base::diag::{Diagnostic, nearest};
 use crate::base::limits::{Limit, Limits};
 use crate::grow;

@@ -11,7 +11,8 @@ use lsp_types::Uri;
 use super::faults;
 use super::transport::Outbox;
 use super::workspace::{Document, Workspace, name_of};
-use crate::base::job::{Job, lock};
+use crate::base::job::Job;
+use crate::base::lock::lock;
 
 /// How long the typing must pause before a build starts.
 const SETTLE: Duration = Duration::from_millis(150);

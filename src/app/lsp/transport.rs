@@ -9,8 +9,8 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use crate::base::diag::Diagnostic;
-use crate::base::job::lock;
 use crate::base::limits::{Limit, Limits};
+use crate::base::lock::lock;
 
 /// The most bytes in all the headers of a message.
 const LONGEST_HEAD: u64 = 4096;

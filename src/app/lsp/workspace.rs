@@ -9,7 +9,8 @@ use lsp_types::{TextDocumentContentChangeEvent, Uri};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 use super::lines::Lines;
-use crate::app::files::{self, Finder};
+use crate::app::files;
+use crate::app::finder::Finder;
 use crate::base::limits::{Limit, Limits};
 use crate::language::ide::{Buffer, Index};
 use crate::language::input::Includes;

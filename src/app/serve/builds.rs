@@ -4,7 +4,8 @@ use std::sync::{Arc, Condvar, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use super::http::{Answer, refusal};
-use crate::base::job::{Job, lock};
+use crate::base::job::Job;
+use crate::base::lock::lock;
 
 /// Builds that run at once.
 const RUNNING: usize = 4;

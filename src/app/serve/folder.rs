@@ -8,9 +8,10 @@ use std::sync::Mutex;
 use super::http::{Answer, Refusal, refusal};
 use super::text;
 use crate::app::files;
+use crate::app::finder::confine;
 use crate::base::diag::Diagnostic;
-use crate::base::job::lock;
 use crate::base::limits::{Limit, Limits};
+use crate::base::lock::lock;
 use crate::language::builtin;
 
 /// What a built-in creature's name starts with. No file's name has a slash.
@@ -109,8 +110,7 @@ impl Folder {
 
     /// The names of the files that are of a `wanted` kind, in order. They are `within` the trash, or else `"."`.
     pub fn list(&self, within: &str, wanted: &[Kind]) -> Vec<String> {
-        let entries =
-            files::confine(&self.root, within.as_ref()).and_then(fs::read_dir).into_iter().flatten().flatten();
+        let entries = confine(&self.root, within.as_ref()).and_then(fs::read_dir).into_iter().flatten().flatten();
         let mut names: Vec<String> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
         let is_there = |name: &str| within == TRASH || self.existing(name).is_ok();
         names.retain(|name| self.kind(name).is_ok_and(|kind| wanted.contains(&kind)) && is_there(name));
@@ -120,7 +120,7 @@ impl Folder {
 
     /// The real place of a regular file. A pipe or a device could keep a reader waiting for ever.
     fn existing(&self, name: &str) -> io::Result<PathBuf> {
-        Some(files::confine(&self.root, name.as_ref())?).filter(|path| path.is_file()).ok_or(ErrorKind::NotFound.into())
+        Some(confine(&self.root, name.as_ref())?).filter(|path| path.is_file()).ok_or(ErrorKind::NotFound.into())
     }
 
     pub fn read(&self, name: &str) -> Answer<Vec<u8>> {
@@ -140,7 +140,7 @@ impl Folder {
 
     /// A text that changes whenever the file or folder at `path` does.
     pub fn stamp(&self, path: &str) -> String {
-        let metadata = files::confine(&self.root, path.as_ref()).and_then(fs::metadata);
+        let metadata = confine(&self.root, path.as_ref()).and_then(fs::metadata);
         let stamp = metadata.and_then(|metadata| Ok((metadata.len(), metadata.modified()?, identity(&metadata))));
         stamp.map_or_else(|_| String::new(), |stamp| version(format!("{stamp:?}").as_bytes()))
     }
@@ -185,7 +185,7 @@ impl Folder {
     pub fn rename(&self, (from, name): (&str, &str), (into, new): (&str, &str)) -> Answer<String> {
         let _turn = lock(&self.saving);
         self.kind(name)?;
-        let from = files::confine(&self.root, from.as_ref()).map_err(|fault| failure("move", name, &fault))?;
+        let from = confine(&self.root, from.as_ref()).map_err(|fault| failure("move", name, &fault))?;
         self.under_free_name(into, new, |path| fs::rename(from.join(name), path))
     }
 
@@ -197,7 +197,7 @@ impl Folder {
         let extension = if self.kind(&format!("copy.{extension}")).is_ok() { extension } else { "lsys" };
         let numbered = (2..).map(|number| format!("{}-{number}.{extension}", stem.trim_start_matches('.')));
         let folder = fs::create_dir_all(self.root.join(within).components().as_path());
-        let folder = folder.and_then(|()| files::confine(&self.root, within.as_ref()));
+        let folder = folder.and_then(|()| confine(&self.root, within.as_ref()));
         let folder = folder.map_err(|fault| failure("save", name, &fault))?;
         let mut free = std::iter::once(name.to_owned())
             .chain(numbered)

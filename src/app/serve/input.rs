@@ -10,8 +10,9 @@ use super::studio::Studio;
 use super::text;
 use crate::Model;
 use crate::Options;
-use crate::app::files::Finder;
+use crate::app::finder::Finder;
 use crate::base::diag::{Diagnostic, Error, Result, Severity, Span};
+use crate::base::encoding;
 use crate::base::job::Job;
 use crate::base::space::Bounds;
 use crate::language::grammar::Outline;
@@ -68,8 +69,7 @@ impl Input {
         if kind == Kind::Recording {
             return Err(refusal(422, format!("`{name}` is a recording, not a grammar")));
         }
-        // Without the mark, an old format would be read as Windows-1252.
-        let bytes = format!("\u{feff}{text}").into_bytes();
+        let bytes = encoding::marked(&text);
         let finder = Finder::new(&config.limits).within(&folder.root);
         let track = form.get("track").filter(|track| !track.is_empty());
         let recording = track.map(|track| read_recording(studio, track, form, job)).transpose()?;
@@ -198,9 +198,7 @@ fn setting(name: &str, value: Option<f64>, written: Option<Range<usize>>) -> Con
 fn lsys_controls(name: &str, bytes: &[u8], options: &Options, job: &Job) -> Option<Vec<Control>> {
     let Outline { lets, iterations, seed, .. } = lsys::outline(name, bytes, &options.choices(), job).ok()?;
     // An included file's spans are of no use in the editor.
-    let place = |span: Span| {
-        job.source(span.file).filter(|source| *source.name == *name).map(|_| span.start as usize..span.end as usize)
-    };
+    let place = |span: Span| job.source(span.file).filter(|source| *source.name == *name).map(|_| span.range());
     let settings = [("iterations", iterations, None), ("seed", seed, Some(1.0))].map(|(name, written, otherwise)| {
         setting(
             name,

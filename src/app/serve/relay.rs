@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 use percent_encoding::{AsciiSet, percent_encode};
 
 use super::builds::Build;
-use crate::base::job::lock;
+use crate::base::lock::lock;
 
 /// Connections that are open at once.
 const CONNECTIONS: usize = 128;

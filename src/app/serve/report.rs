@@ -62,7 +62,7 @@ pub fn place(span: Span, input: &Input, job: &Job) -> Option<Value> {
     let source = job.source(span.file)?;
     let line = 1 + source.text.bytes().take(span.start as usize).filter(|&byte| byte == b'\n').count();
     let is_ours = *source.name == input.name && *source.text == input.text;
-    let range = is_ours.then(|| range(&input.text, span.start as usize..span.end as usize));
+    let range = is_ours.then(|| range(&input.text, span.range()));
     Some(json!({ "file": &*source.name, "line": line, "range": range }))
 }
 

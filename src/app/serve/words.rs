@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::folder;
 use super::http::{Answer, Form, Reply};
 use super::studio::Studio;
-use crate::app::files::Finder;
+use crate::app::finder::Finder;
 use crate::language::ide::{self, Buffer, Category, Completion, Help};
 
 /// What the editor's highlighter needs.

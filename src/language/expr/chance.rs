@@ -18,12 +18,17 @@ pub fn unit(key: u64, salt: u64) -> f64 {
     (mix(key, salt) >> 11) as f64 / (1u64 << 53) as f64
 }
 
+/// Eases from 0 to 1 with no slope or curvature at either end.
+#[inline]
+fn fade(share: f64) -> f64 {
+    share * share * share * (share * (share * 6.0 - 15.0) + 10.0)
+}
+
 /// Value noise from -1 to 1, with a continuous slope and curvature.
 pub fn noise(seed: u64, x: f64, z: f64) -> f64 {
     let cell = |at: f64| {
         let whole = at.floor();
-        let share = at - whole;
-        (whole as i64 as u64, share * share * share * (share * (share * 6.0 - 15.0) + 10.0))
+        (whole as i64 as u64, fade(at - whole))
     };
     let ((column, across), (row, along)) = (cell(x), cell(z));
     let between = |from: f64, to: f64, share: f64| from + (to - from) * share;
@@ -34,10 +39,7 @@ pub fn noise(seed: u64, x: f64, z: f64) -> f64 {
 /// The same in three dimensions.
 pub fn solid_noise(seed: u64, place: [f64; 3]) -> f64 {
     let cell = place.map(|at| (at as i64).saturating_sub(i64::from(at < 0.0)));
-    let [across, up, along] = [0, 1, 2].map(|axis| {
-        let share = (place[axis] - cell[axis] as f64).clamp(0.0, 1.0);
-        share * share * share * (share * (share * 6.0 - 15.0) + 10.0)
-    });
+    let [across, up, along] = [0, 1, 2].map(|axis| fade((place[axis] - cell[axis] as f64).clamp(0.0, 1.0)));
     let between = |from: f64, to: f64, share: f64| from + (to - from) * share;
     let [near, far] = solid_corners(seed, cell).map(|plane| {
         let [a, b, c, d] = plane.map(f64::from);

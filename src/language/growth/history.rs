@@ -13,6 +13,8 @@ use crate::language::rig::{
 };
 
 pub const ADVICE: &str = "growth counts every iteration: use fewer";
+/// The cosine of 14°. A tube that turns by more at a step is counted as having a ring there.
+const STRAIGHT: f64 = 0.97;
 
 /// A step or a polygon, in the last stage that has it.
 #[derive(Clone, Copy, Debug)]
@@ -162,7 +164,7 @@ impl History {
         });
         let heading = |step: &Segment| (step.end - step.start).normalize_or_zero();
         let has_ring = |step: &Segment| {
-            let turns = step.follows.is_none_or(|last| heading(&steps[last.index()]).dot(heading(step)) < 0.97);
+            let turns = step.follows.is_none_or(|last| heading(&steps[last.index()]).dot(heading(step)) < STRAIGHT);
             turns && step.object == Object::Tube && step.width > 0.0 && step.start != step.end
         };
         steps.iter().zip(ages).filter(|(step, _)| has_ring(step)).map(|(_, age)| 3 * age).sum()

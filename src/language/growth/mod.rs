@@ -12,6 +12,7 @@ use glam::DVec3;
 pub use history::{History, Part, Recorder};
 pub use stage::Pose;
 
+use crate::base::cycle::round_key;
 use crate::base::diag::Result;
 use crate::base::job::Job;
 use crate::base::limits::Limit;
@@ -34,7 +35,7 @@ pub struct Schedule {
 impl Schedule {
     /// The share of the loop at which a stage is reached, to the six decimals that a world holds.
     pub fn cycle(self, stage: usize) -> f64 {
-        (GROWING * stage as f64 / self.last as f64 * 1e6).round() / 1e6
+        round_key(GROWING * stage as f64 / self.last as f64)
     }
 
     /// The stage at a share of the loop, with how far on it is to the next as its fraction.

@@ -107,7 +107,7 @@ impl Buffer<'_> {
         let index = Index::new(self);
         let own = index.around(self.name, at).find_map(|token| {
             let help = index.help(token.role, index.name(token), token.statement)?;
-            Some((help, Some(token.span.start as usize..token.span.end as usize)))
+            Some((help, Some(token.span.range())))
         });
         own.or_else(|| {
             let index = Index::probing(self, word_at(self.text, at).0);

@@ -83,7 +83,7 @@ impl Index {
     pub(super) fn around(&self, name: &str, at: usize) -> impl Iterator<Item = &Token> {
         let file = self.files().position(|known| known == name);
         let tokens = move || self.tokens.iter().filter(move |token| Some(self.file(token)) == file);
-        let holding = tokens().filter(move |token| (token.span.start as usize..token.span.end as usize).contains(&at));
+        let holding = tokens().filter(move |token| token.span.range().contains(&at));
         holding.chain(tokens().filter(move |token| token.span.end as usize == at))
     }
 

@@ -20,6 +20,7 @@ pub use help::{Category, Help, keywords};
 pub use navigate::{Heading, Location, Swatch, color_spellings};
 pub use token::Index;
 
+use crate::base::encoding;
 use crate::base::limits::Limits;
 use crate::language::input::Includes;
 
@@ -34,9 +35,9 @@ pub struct Buffer<'a> {
 }
 
 impl Buffer<'_> {
-    /// The bytes to hand to a reader. Without the mark, an old format would be read as Windows-1252.
+    /// The bytes to hand to a reader.
     pub fn bytes(&self) -> Vec<u8> {
-        ["\u{feff}", self.text].concat().into_bytes()
+        encoding::marked(self.text)
     }
 }
 

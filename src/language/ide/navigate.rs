@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use super::help::Category;
 use super::token::{Index, Kind, Role, Token};
-use crate::base::diag::Span;
 use crate::language::builtin;
 use crate::language::grammar::write_color;
 
@@ -40,10 +39,6 @@ pub struct Swatch {
     pub color: [u8; 4],
 }
 
-fn bytes(span: Span) -> Range<usize> {
-    span.start as usize..span.end as usize
-}
-
 impl Index {
     /// The rule, `let`, mark or parameter that is named at the byte `at` of the file `name`.
     pub(super) fn named_at(&self, name: &str, at: usize) -> Option<&Token> {
@@ -60,7 +55,7 @@ impl Index {
         let text = &self.texts[self.file(token)];
         let stem = text.name.strip_prefix("lib/").and_then(|name| name.strip_suffix(".lsys"));
         let is_builtin = stem.and_then(builtin::part) == Some(&text.original);
-        Location { file: text.name.clone(), text: text.original.clone(), range: bytes(token.span), is_builtin }
+        Location { file: text.name.clone(), text: text.original.clone(), range: token.span.range(), is_builtin }
     }
 
     /// The name at the byte `at` of the file `name`, if it is one that the grammar gives.
@@ -91,7 +86,7 @@ impl Index {
     pub fn outline(&self) -> Vec<Heading> {
         let mut outline: Vec<Heading> = Vec::new();
         for token in self.own() {
-            let (name, selection) = (self.name(token), bytes(token.span));
+            let (name, selection) = (self.name(token), token.span.range());
             let heading = |name: &str, category, detail, range| {
                 let (name, selection) = (name.into(), selection.clone());
                 Heading { name, category, detail, range, selection, children: Vec::new() }
@@ -111,7 +106,7 @@ impl Index {
                 _ => continue,
             };
             let (text, statement) = (&self.texts[0], &self.statements[token.statement as usize]);
-            let whole = bytes(text.span(&text.plain[statement.whole.clone()]));
+            let whole = text.span(&text.plain[statement.whole.clone()]).range();
             outline.push(heading(name, category, self.detail(token), whole));
         }
         outline
@@ -120,7 +115,7 @@ impl Index {
     /// The colours that the buffer writes as a name, in quotes or as plain numbers.
     pub fn swatches(&self) -> Vec<Swatch> {
         let swatch = |token: &Token| match token.role {
-            Role::Color(color) => Some(Swatch { range: bytes(token.span), color }),
+            Role::Color(color) => Some(Swatch { range: token.span.range(), color }),
             _ => None,
         };
         self.own().filter_map(swatch).collect()

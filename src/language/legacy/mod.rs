@@ -169,5 +169,5 @@ pub fn entries(name: &str, bytes: &[u8]) -> Vec<String> {
 pub fn depth_span(bytes: &[u8]) -> Option<Range<usize>> {
     let text = text::decode(bytes);
     let span = lparser::depth_span(Piece::whole(&text, FileId::default()))?;
-    Some(span.start as usize..span.end as usize)
+    Some(span.range())
 }

@@ -30,7 +30,7 @@ pub(crate) struct System {
 impl System {
     /// The text that a span of this file covers.
     pub fn quote(&self, span: Span) -> &str {
-        &self.text[span.start as usize..span.end as usize]
+        &self.text[span.range()]
     }
 }
 

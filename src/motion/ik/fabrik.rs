@@ -7,6 +7,9 @@ use super::search::{persist, repeat};
 use super::{Chain, Effort, Report, arc, ccd};
 use crate::base::space::Frame;
 
+/// A pass that leaves more than this share of the miss has gained nothing.
+const JAMMED: f64 = 0.98;
+
 /// Puts the tip on `goal`. Each link takes the least turn that follows the string, so none is made to roll.
 ///
 /// Limits can jam the two passes against each other. A pass that gains nothing is then followed by a sweep of [`ccd`].
@@ -35,7 +38,7 @@ pub fn solve(chain: &Chain, goal: DVec3, effort: Effort, pose: &mut [DQuat]) -> 
         if after < before {
             pose.copy_from_slice(&trial);
         }
-        if limited && after > 0.98 * before { ccd::sweep(chain, goal, ccd::DAMPING, pose) } else { after.min(before) }
+        if limited && after > JAMMED * before { ccd::sweep(chain, goal, ccd::DAMPING, pose) } else { after.min(before) }
     };
     persist(chain, goal, effort, pose, |progress, pose| repeat(chain, goal, progress, pose, &mut pass))
 }

@@ -6,10 +6,13 @@ use super::body;
 use super::joint::Freedom;
 use super::newton::Inertia;
 use super::scratch::{Scratch, pooled};
-use super::search::{Progress, buckle, persist};
+use super::search::{DAMPING_GROWTH, Progress, buckle, persist};
 use super::tree::{Body, Goal};
 use super::{Chain, Effort, Report};
 use crate::base::space::Frame;
+
+/// The factor on the damping after a step that gained.
+const DAMPING_DECAY: f64 = 0.6;
 
 /// Puts the tip on `goal`, moving the joints as little as it can.
 ///
@@ -96,10 +99,10 @@ fn descend(chain: &Chain, goal: DVec3, mut progress: Progress, pose: &mut [DQuat
         if there.error.length_squared() < here.error.length_squared() {
             std::mem::swap(&mut here, &mut there);
             pose.copy_from_slice(&trial);
-            caution *= 0.6;
+            caution *= DAMPING_DECAY;
         } else {
             here.measure(chain, goal, pose);
-            caution *= 6.0;
+            caution *= DAMPING_GROWTH;
         }
     }
     progress.report(here.error.length())

@@ -8,9 +8,12 @@ use glam::{DQuat, DVec3};
 use super::Report;
 use super::joint::Freedom;
 use super::scratch::{Scratch, pooled};
-use super::search::Progress;
+use super::search::{DAMPING_GROWTH, Progress};
 use super::tree::Body;
 use crate::base::space::Frame;
+
+/// The factor on the damping after a step that gained.
+const DAMPING_DECAY: f64 = 0.4;
 
 /// A rigid motion or a load: three parts about the origin, then three along the axes.
 type Screw = [f64; 6];
@@ -135,9 +138,9 @@ pub(super) fn descend(
         measure(&mut there);
         if there.cost < here.cost {
             std::mem::swap(&mut here, &mut there);
-            caution = f64::max(0.4 * caution, 1e-4);
+            caution = f64::max(DAMPING_DECAY * caution, 1e-4);
         } else {
-            caution *= 6.0;
+            caution *= DAMPING_GROWTH;
         }
     }
     pose.copy_from_slice(&here.pose);

@@ -9,6 +9,15 @@ use rand_pcg::Pcg32;
 use super::scratch::Scratch;
 use super::{Chain, Link};
 
+/// A descent has stalled if a [window](Progress::WINDOW) of passes leaves this share of its error.
+const STALLED: f64 = 0.999;
+/// A pass that leaves more than this share of the miss is slow, and is followed by a leap in the way that it went.
+const SLOW: f64 = 0.8;
+/// A restart must leave no more than this share of the best miss so far.
+const IMPROVED: f64 = 0.99;
+/// The factor on a solver's damping after a step that made things worse.
+pub(super) const DAMPING_GROWTH: f64 = 6.0;
+
 /// How hard an iterative solver tries.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Effort {
@@ -66,7 +75,7 @@ impl Progress {
         self.best = self.best.min(error);
         let mut stalled = false;
         if self.iterations.is_multiple_of(Self::WINDOW) {
-            stalled = self.best >= 0.999 * std::mem::replace(&mut self.checkpoint, self.best);
+            stalled = self.best >= STALLED * std::mem::replace(&mut self.checkpoint, self.best);
         }
         let goes_on = error > self.enough && self.iterations < self.most && !stalled;
         self.iterations += usize::from(goes_on);
@@ -125,7 +134,7 @@ pub(super) fn repeat(
     while progress.goes_on(miss) {
         other.copy_from_slice(pose);
         let before = std::mem::replace(&mut miss, pass(pose));
-        if miss > 0.8 * before && progress.goes_on(miss) {
+        if miss > SLOW * before && progress.goes_on(miss) {
             for ((link, turn), other) in chain.links.iter().zip(&*pose).zip(other.iter_mut()) {
                 let step = other.conjugate() * *turn;
                 *other = link.joint.advance(*turn, 2.0 * stride * step.xyz() * step.w.signum());
@@ -181,7 +190,7 @@ pub(super) fn restart(
 
 /// Whether a restart's miss is better by enough to be worth a pose that is far from the given one.
 pub(super) fn improves(miss: f64, best: f64, enough: f64) -> bool {
-    miss <= enough.max(0.99 * best)
+    miss <= enough.max(IMPROVED * best)
 }
 
 /// A legal pose to start from, which is always the same for one `attempt`. Early attempts are smooth curves, and later

@@ -9,10 +9,10 @@ use super::method::{Method, uses};
 use crate::base::diag::{Diagnostic, Result};
 use crate::base::space::Frame;
 use crate::language::rig::{JointId, MarkId, Rig, TildeId};
-use crate::motion::{Plan, Site};
+use crate::motion::{Plan, Site, cycles};
 
 /// About how many seconds one stir of `wobble` takes, unless the tilde says.
-const STIR: f64 = 3.0;
+const WOBBLE_PERIOD: f64 = 3.0;
 
 /// A chain, or under a `rig` a tree.
 pub struct Limb {
@@ -175,23 +175,23 @@ impl Limb {
         }
         watches.sort_unstable();
         watches.dedup();
-        let clock = uses(site.tilde, "wobble").then(|| Self::stir(site, &watches));
+        let clock = uses(site.tilde, "wobble").then(|| Self::wobble_period(site, &watches));
         Plan { clock, moves, watches, replaces: true, ..Plan::default() }
     }
 
     /// The period of `wobble`. Left to itself it divides the goal's, so that it does not lengthen the loop.
-    fn stir(site: &Site, watches: &[JointId]) -> f64 {
+    fn wobble_period(site: &Site, watches: &[JointId]) -> f64 {
         let rig = site.rig;
-        let period = |&joint: &JointId| {
-            let id = rig.tilde_at(joint)?;
-            let (tilde, duration) = (&rig.tildes[id], rig.tildes[id].try_number("duration")?);
-            Some(if tilde.verb.name == "spin" { duration * 360.0 / tilde.number("value").abs() } else { duration })
-        };
+        let period = |&joint: &JointId| cycles::period(&rig.tildes[rig.tilde_at(joint)?]);
         let longest = watches.iter().filter_map(period).filter(|period| period.is_finite()).reduce(f64::max);
         let fitted = |period: f64| {
-            if period < STIR { period * (STIR / period).round() } else { period / (period / STIR).round() }
+            if period < WOBBLE_PERIOD {
+                period * (WOBBLE_PERIOD / period).round()
+            } else {
+                period / (period / WOBBLE_PERIOD).round()
+            }
         };
-        site.tilde.try_number("duration").unwrap_or(longest.map_or(STIR, fitted))
+        site.tilde.try_number("duration").unwrap_or(longest.map_or(WOBBLE_PERIOD, fitted))
     }
 }
 

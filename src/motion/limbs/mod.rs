@@ -33,9 +33,14 @@ use crate::base::space::Transform;
 use shortfall::{ON_MOVING_GOAL, ON_STILL_GOAL};
 
 pub(super) const MOVERS: &[Mover] = &[
-    Mover { verbs: &["reach", "pin", "rig", "look"], plan, run, start: reacher::start },
-    Mover { verbs: &["follow"], plan: follow::plan, run: follow::run, start: follow::start },
-    Mover { verbs: &["hinge"], plan: joints::plan_hinge, run: |_, _| Ok(Outcome::default()), start: closed_form },
+    Mover { serves: |verb| matches!(verb.name, "reach" | "pin" | "rig" | "look"), plan, run, start: reacher::start },
+    Mover { serves: |verb| verb.name == "follow", plan: follow::plan, run: follow::run, start: follow::start },
+    Mover {
+        serves: |verb| verb.name == "hinge",
+        plan: joints::plan_hinge,
+        run: |_, _| Ok(Outcome::default()),
+        start: closed_form,
+    },
 ];
 
 /// How that is shared out: to the lines from pose to pose, to the tip's keys for a still goal and for a moving one, and

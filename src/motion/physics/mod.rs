@@ -17,12 +17,13 @@ mod solids;
 
 use super::{Context, Mover, Outcome, Plan, Site, Start};
 use crate::base::diag::Result;
+use crate::language::vocabulary::Physics;
 use model::Multibody;
 use selection::Selection;
 use simulation::Simulation;
 
 pub(super) const MOVERS: &[Mover] =
-    &[Mover { verbs: &["dangle", "collide", "walk", "swim", "fly", "slither"], plan, run, start }];
+    &[Mover { serves: |verb| verb.physics != Physics::None || verb.hub.travels(), plan, run, start }];
 
 fn plan(site: &Site) -> Result<Plan> {
     let selection = Selection::of(site)?;

@@ -18,6 +18,13 @@ const STRIDE: f64 = 1.0;
 /// What it costs to turn one radian in one step, against a step of walking sideways.
 const STIFFNESS: f64 = 8.0;
 
+/// Metres in a second below which a person is not going anywhere.
+const STANDING: f64 = 0.15;
+/// Metres below the head from which a hand hangs.
+const HANGING: f64 = 0.5;
+/// The most metres that count against a hand for being across the body or behind it.
+const ODDEST_REACH: f64 = 0.3;
+
 /// The turn about Y that is left once a frame is stood upright. It holds for a frame that looks straight down.
 pub fn heading(frame: DAffine3) -> f64 {
     let (x, z) = (frame.x_axis.normalize_or_zero(), frame.z_axis.normalize_or_zero());
@@ -73,13 +80,13 @@ pub(super) fn infer(head: &Track, [right, left]: &[Track; 2], end: f64) -> Vec<(
 fn odd_travel(velocity: DVec3) -> f64 {
     let speed = velocity.with_y(0.0).length();
     let way = velocity.with_y(0.0).normalize_or_zero();
-    (speed - 0.15).clamp(0.0, 1.0) * (2.0 * way.x * way.x + 0.3 * (1.0 - way.z))
+    (speed - STANDING).clamp(0.0, 1.0) * (2.0 * way.x * way.x + 0.3 * (1.0 - way.z))
 }
 
 /// How unusual it is to have the right hand at `reach` from the head, as the body sees it.
 fn odd_reach(reach: DVec3) -> f64 {
     // A raised hand may cross the body, but one that hangs stays beside it.
-    let inmost = if reach.y < -0.5 { -0.12 } else { 0.1 };
-    let (across, behind) = ((reach.x - inmost).clamp(0.0, 0.3), (-reach.z - 0.2).clamp(0.0, 0.3));
+    let inmost = if reach.y < -HANGING { -0.12 } else { 0.1 };
+    let (across, behind) = ((reach.x - inmost).clamp(0.0, ODDEST_REACH), (-reach.z - 0.2).clamp(0.0, ODDEST_REACH));
     6.0 * across + 4.0 * behind
 }

@@ -1,5 +1,7 @@
 //! The measures of the recorded person, which a grammar reads to fit its figure.
 
+use std::ops::Range;
+
 use glam::{DQuat, DVec3};
 
 use super::source::quantile;
@@ -21,6 +23,16 @@ const STEP: f64 = 0.05;
 /// Radians within which the way to the elbow is taken to be one of the hand's own axes.
 const SNAP: f64 = 0.55;
 
+/// The shares of the usual length that a person's part can have.
+const LIKELY: Range<f64> = 0.6..1.6;
+/// The share of its standing height above which a head is on an upright body.
+const UPRIGHT: f64 = 0.88;
+/// Metres before the neck's axis at which a tracked point is taken to be between the eyes.
+const EYE_LEVER: Range<f64> = 0.05..0.2;
+/// The heights of a grown person's head and of a tall one's, in metres.
+const GROWN: f64 = 1.3;
+const TALL: f64 = 1.75;
+
 /// The lengths of a person's parts.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Lengths {
@@ -40,8 +52,7 @@ impl Lengths {
 
     /// These in heights, if they can be a person's.
     fn shares(self, height: f64) -> Option<Self> {
-        let share =
-            |length: f64, usual: f64| Some(length / height).filter(|share| (0.6..1.6).contains(&(share / usual)));
+        let share = |length: f64, usual: f64| Some(length / height).filter(|share| LIKELY.contains(&(share / usual)));
         let usual = Self::USUAL;
         Some(Self {
             upper_arm: share(self.upper_arm, usual.upper_arm)?,
@@ -97,7 +108,7 @@ impl Figure {
             return Self { height, eyes, lengths, wrists: [Wrist::KNOWN; 2] };
         }
 
-        let upright: Vec<f64> = times.into_iter().filter(|&time| head.place(time).y > 0.88 * level).collect();
+        let upright: Vec<f64> = times.into_iter().filter(|&time| head.place(time).y > UPRIGHT * level).collect();
         let [right, left] = [Channel::Hand, Channel::LeftHand].map(|channel| {
             let hand = &tracks[channel as usize];
             let reach = |&time: &f64| {
@@ -139,7 +150,7 @@ fn is_tracked_at_the_eyes(head: &Track, times: &[f64]) -> bool {
     let lever = swerves.iter().map(|(turn, slide)| turn * slide).sum::<f64>() / turning;
     let scatter =
         swerves.iter().map(|(turn, slide)| (slide - lever * turn).powi(2)).sum::<f64>() / swerves.len() as f64;
-    turning > 1e-4 && (0.05..0.2).contains(&lever) && lever > 3.0 * (scatter / turning).sqrt()
+    turning > 1e-4 && EYE_LEVER.contains(&lever) && lever > 3.0 * (scatter / turning).sqrt()
 }
 
 /// The head's usual height when upright: near the highest level that it keeps for longer than a jump lasts.
@@ -150,7 +161,7 @@ fn standing(heights: &[f64]) -> f64 {
     let top = kept.fold(first, f64::max);
     // Someone who starts at a grown person's height and rises past a tall one's has climbed onto something.
     let (level, ceiling) =
-        if first > 1.3 && top > 1.75 && top > 1.2 * first { (first, 1.08 * first) } else { (top, f64::MAX) };
+        if first > GROWN && top > TALL && top > 1.2 * first { (first, 1.08 * first) } else { (top, f64::MAX) };
     let near = heights.iter().copied().filter(|height| (0.94 * level..ceiling).contains(height));
     quantile(near, 0.5).max(0.4)
 }

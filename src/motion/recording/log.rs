@@ -1,6 +1,7 @@
 //! Brings a tracker's log to metres, Undula's axes and a floor at 0, telling from the data what the user has not said.
 
 use std::f64::consts::TAU;
+use std::ops::Range;
 
 use glam::{DQuat, DVec3};
 
@@ -18,6 +19,9 @@ const DOUBT: f64 = 0.2;
 /// A head that is lower than this many times the reach of its hand is not measured from the floor. The figure is 2.2
 /// for someone who stands, and 1.6 on a chair.
 const LOWEST_HEAD: f64 = 1.35;
+/// Metres along an axis that a head keeps above, and those at which it stands, if that axis is up from a floor.
+const CROUCHING_HEAD: f64 = 0.4;
+const STANDING_HEAD: Range<f64> = 1.0..2.1;
 
 /// One thing's samples as a file has them.
 #[derive(Default)]
@@ -140,7 +144,7 @@ fn uprightness([head, hand, _]: &[Track; 3], times: &[f64], up: DVec3, metres: f
     let below = mean(times, |time| (head.place(time) - hand.place(time)).normalize_or_zero().dot(up));
     let [low, high] =
         [0.05, 0.95].map(|share| metres * quantile(times.iter().map(|&time| head.place(time).dot(up)), share));
-    let stands = low > 0.4 && (1.0..2.1).contains(&high);
+    let stands = low > CROUCHING_HEAD && STANDING_HEAD.contains(&high);
     2.0 * below + 2.0 * f64::from(stands) - (high - low - 0.5).clamp(0.0, 2.0)
 }
 

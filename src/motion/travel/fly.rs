@@ -18,7 +18,7 @@ use crate::motion::record::Recorder;
 use crate::motion::walking::yaw;
 use crate::motion::{Context, Controller, Mover, Outcome, Plan, Site, Start, Tick};
 
-pub(super) const MOVER: Mover = Mover { verbs: &["fly"], plan, run, start };
+pub(super) const MOVER: Mover = Mover { serves: |verb| verb.name == "fly", plan, run, start };
 
 /// Seconds over which a change of bank is spread, and the share of a quick course's duration that this is cut to.
 const ROLL_LAG: f64 = 0.08;
@@ -145,7 +145,6 @@ impl Controller for Flyer {
             hub = spine.lay(now.heading, waypoint, &mut poses[1..])?;
             hub.origin = hub * *to_hub;
         }
-        hub.rotation *= tick.rig.joints[tick.tilde.hub].rest.rotation;
         poses[0] = self.journey.hub_pose(tick, mount, hub);
         Ok(())
     }

@@ -83,9 +83,10 @@ impl Journey {
         self.pilot.step(tick.dt, &Guidance { order: guidance.order.map(|order| order * mask), ..guidance })
     }
 
-    /// The pose that brings the hub to `goal` in the world, less the way gone in place.
+    /// The pose that brings the hub to `goal` in the world, less the way gone in place. The goal's turn is from rest.
     pub fn hub_pose(&self, tick: &Tick, mount: DAffine3, goal: Frame) -> Transform {
-        bring(mount, Frame { origin: goal.origin - self.itinerary.treadmill * tick.time, ..goal })
+        let rotation = goal.rotation * tick.rig.joints[tick.tilde.hub].rest.rotation;
+        bring(mount, Frame { origin: goal.origin - self.itinerary.treadmill * tick.time, rotation })
     }
 
     /// The seconds before 0 at which it sets out, to have settled into a loop of this `period` by then.

@@ -18,7 +18,7 @@ use crate::motion::ground::Ground;
 use crate::motion::record::Recorder;
 use crate::motion::{Context, Controller, Drive, Mover, Outcome, Plan, Site, Start, TOLERANCE, Tick};
 
-pub(super) const MOVER: Mover = Mover { verbs: &["slither"], plan, run, start };
+pub(super) const MOVER: Mover = Mover { serves: |verb| verb.name == "slither", plan, run, start };
 
 /// The radius of the mean line's tightest turn, in body lengths and in half-widths of the weave. In a tighter one the
 /// inner bends would fold over.
@@ -314,7 +314,6 @@ impl Controller for Snake {
             let waypoint = |joint, distance| self.waypoint(tick.ground, joint, distance);
             let mut hub = self.spine.lay(now.heading, waypoint, &mut poses[1..])?;
             hub.origin = hub * self.to_hub;
-            hub.rotation *= tick.rig.joints[tick.tilde.hub].rest.rotation;
             poses[0] = self.journey.hub_pose(tick, mount, hub);
         }
         Ok(())

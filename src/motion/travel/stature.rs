@@ -10,7 +10,7 @@ use crate::base::space::Transform;
 use crate::motion::{Controller, Mover, Outcome, Plan, Site, Tick};
 
 pub(super) const MOVER: Mover = Mover {
-    verbs: &["stature"],
+    serves: |verb| verb.name == "stature",
     plan: |site| Ok(Plan { moves: vec![site.tilde.hub], ..Plan::default() }),
     // There is no input when baking, and a recording has measures of its own.
     run: |_, _| Ok(Outcome::default()),

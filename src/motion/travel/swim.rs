@@ -22,7 +22,7 @@ use crate::motion::ground::Ground;
 use crate::motion::steering::Progress;
 use crate::motion::{Context, Controller, Drive, Lap, Mover, Outcome, Plan, Settings, Site, Start, TOLERANCE, Tick};
 
-pub(super) const MOVER: Mover = Mover { verbs: &["swim"], plan, run, start };
+pub(super) const MOVER: Mover = Mover { serves: |verb| verb.name == "swim", plan, run, start };
 
 /// The beats in a lap whose stroke cannot be predicted.
 const USUAL_BEATS: f64 = 96.0;

@@ -14,8 +14,12 @@ use crate::motion::record::Recorder;
 use crate::motion::recording::{Channel, Track, heading};
 use crate::motion::{Context, Controller, Drive, Mover, Outcome, Plan, Site, Tick};
 
-pub(super) const MOVER: Mover =
-    Mover { verbs: &["track"], plan, run, start: |site, context| Ok(Some(Box::new(TrackedPart::new(site, context)))) };
+pub(super) const MOVER: Mover = Mover {
+    serves: |verb| verb.name == "track",
+    plan,
+    run,
+    start: |site, context| Ok(Some(Box::new(TrackedPart::new(site, context)))),
+};
 
 /// Seconds in which it goes over from one source to another: about as long as a person takes to lower a hand.
 const HANDOVER: f64 = 0.4;

@@ -16,7 +16,7 @@ use crate::motion::recording::heading;
 use crate::motion::{Context, Controller, Drive, Mover, Outcome, Plan, Site, Tick};
 
 pub(super) const MOVER: Mover =
-    Mover { verbs: &["trail"], plan, run, start: |site, _| Ok(Some(Box::new(Trailer::new(site)))) };
+    Mover { serves: |verb| verb.name == "trail", plan, run, start: |site, _| Ok(Some(Box::new(Trailer::new(site)))) };
 
 /// The trailing of a loop is run in for this many lags, after which its start no longer shows.
 const SETTLING: f64 = 12.0;

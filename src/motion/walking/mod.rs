@@ -45,8 +45,8 @@ use super::{Context, Mover, Outcome, Plan, Site, Start};
 use crate::base::diag::Result;
 
 pub(super) const MOVERS: &[Mover] = &[
-    Mover { verbs: &["walk", "leg"], plan, run, start },
-    Mover { verbs: &["drop"], plan: drop::plan, run: drop::run, start: drop::start },
+    Mover { serves: |verb| matches!(verb.name, "walk" | "leg"), plan, run, start },
+    Mover { serves: |verb| verb.name == "drop", plan: drop::plan, run: drop::run, start: drop::start },
 ];
 
 /// In leg lengths, how far a written foot may be from the simulated one. A planted foot can drift twice as far.

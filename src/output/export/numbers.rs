@@ -12,7 +12,7 @@ pub struct Numbers<'a>(&'a mut Vec<u8>);
 
 /// Enough to give back any colour of eight bits.
 pub const COLOR_DECIMALS: u8 = 3;
-/// Decimals of a texture coordinate.
+/// Enough to place a corner within a tenth of a texel of the largest image.
 pub const COORD_DECIMALS: u8 = 5;
 
 /// Items on a line of a long list.

@@ -2,6 +2,10 @@
 
 use crate::scene::{Color, Material, Surface};
 
+/// The `shininess` at a `shine` of 0, and how much more it is at 1.
+const MATT_SHININESS: f32 = 0.12;
+const SHININESS_RANGE: f32 = 0.6;
+
 /// The fields of a `Material` node. Viewers work on these sRGB numbers as they are, and show
 ///
 /// ```text
@@ -43,7 +47,7 @@ impl Phong {
             diffuse: material.color.map(|channel| channel * lit),
             emissive: material.color.map(|channel| channel * glow),
             specular: [Self::BRIGHTEST_HIGHLIGHT * Self::gloss(material.shine) * lit; 3],
-            shininess: 0.12 + 0.6 * material.shine * material.shine,
+            shininess: MATT_SHININESS + SHININESS_RANGE * material.shine * material.shine,
             ambient: 1.0,
             transparency: 1.0 - material.alpha,
         }

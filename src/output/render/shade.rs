@@ -32,6 +32,30 @@ const RIPPLE_SLOPE: f32 = 0.24;
 const MATT_RIPPLE: f32 = 0.4;
 /// The share of its glints that a sheet keeps. It is flat, so all of it catches the light at once.
 const SHEET_GLINT: f32 = 0.12;
+/// The shares of the ambient light that come from above, from a background below, and back from a ground's colour.
+const SKY_LIGHT: f32 = 0.75;
+const DEPTH_LIGHT: f32 = 0.25;
+const SOIL_LIGHT: f32 = 0.7;
+/// The share of the light that a fold shuts out which comes back in the skin's colour.
+const FOLD_LIGHT: f32 = 0.15;
+/// The share of the light that seeps under a skin which comes out again.
+const SEEP_LIGHT: f32 = 0.4;
+/// The factors on the light from behind, at the outline of flesh and of anything else.
+const FLESH_RIM: f32 = 1.9;
+const OTHER_RIM: f32 = 0.4;
+/// The `shine` at which a skin begins to be wet, and how much more makes it wholly so.
+const DAMP: f32 = 0.3;
+const WETTING: f32 = 0.4;
+/// The share of the first light in the broad sheen, at a `shine` of 1.
+const SHEEN: f32 = 0.17;
+/// The factor on the first light in a wet skin's glints, and their roughness. Then the same for the other lights.
+const KEY_GLINT: f32 = 2.6;
+const KEY_GLINT_ROUGHNESS: f32 = 0.075;
+const FILL_GLINT: f32 = 0.7;
+const FILL_GLINT_ROUGHNESS: f32 = 0.09;
+/// The share of the sky that a shiny skin mirrors face on, and how much more it does edge on.
+const FACING_MIRROR: f32 = 0.035;
+const GRAZING_MIRROR: f32 = 0.5;
 
 /// A point that is to be lit.
 pub struct Fragment {
@@ -94,7 +118,7 @@ impl Lighting {
         let hue = |color: Vec3A, share: f32| Vec3A::ONE.lerp((color + 0.02) / (color + 0.02).max_element(), share);
         let (background, ground) = (Vec3A::from(scene.background), shapes.last().filter(|shape| shape.is_ground));
         let soil = ground.and_then(|ground| ground.mesh.colors.get(ground.mesh.colors.len() / 2));
-        let below = soil.map_or(hue(background, 0.6) * 0.25, |&soil| linear(soil) * 0.7);
+        let below = soil.map_or(hue(background, 0.6) * DEPTH_LIGHT, |&soil| linear(soil) * SOIL_LIGHT);
         let shade = match lamps.first().filter(|_| scene.stage.shadows) {
             Some(key) => Some((Shadow::new(shapes, key.way, camera, job)?, Occlusion::new(shapes, camera, job)?)),
             None => None,
@@ -102,7 +126,7 @@ impl Lighting {
         Ok(Self {
             lamps,
             up: camera.direction(DVec3::Y),
-            above: ambient * hue(background, 0.4) * 0.75,
+            above: ambient * hue(background, 0.4) * SKY_LIGHT,
             below: ambient * below,
             fog: (background, scene.stage.fog.map_or(0.0, |fog| (camera.distance / fog) as f32)),
             focus: camera.focus as f32,
@@ -122,7 +146,7 @@ impl Lighting {
         });
         // Light that has been inside the skin, or between two folds of it, has its colour twice over.
         let tinge = albedo / (albedo.max_element() + 0.08);
-        let surround = Vec3A::splat(open * open) + tinge * (0.15 * (1.0 - open * open));
+        let surround = Vec3A::splat(open * open) + tinge * (FOLD_LIGHT * (1.0 - open * open));
         let mut light = self.below.lerp(self.above, 0.5 + 0.5 * normal.dot(self.up)) * surround;
         for (index, lamp) in self.lamps.iter().enumerate() {
             let facing = normal.dot(lamp.way);
@@ -136,7 +160,7 @@ impl Lighting {
                 Stuff::Stone => 0.0,
                 Stuff::Flesh => {
                     let wrapped = ((facing + SEEP) / (1.0 + SEEP)).max(0.0);
-                    0.4 * (wrapped * (0.3 + 0.7 * sun) * (0.5 + 0.5 * open) - lit).max(0.0)
+                    SEEP_LIGHT * (wrapped * (0.3 + 0.7 * sun) * (0.5 + 0.5 * open) - lit).max(0.0)
                 }
                 Stuff::Sheet => THROUGH * (-facing).max(0.0) + 0.15 * direct * (1.0 - sun),
             };
@@ -177,7 +201,7 @@ impl Lighting {
             rim += lamp.light * (at.normal.dot(lamp.way) + 0.35).max(0.0);
         }
         // A whole sheet can be edge on.
-        rim * (tinge * 0.75 + 0.25) * (edge * if at.stuff == Stuff::Flesh { 1.9 } else { 0.4 })
+        rim * (tinge * 0.75 + 0.25) * (edge * if at.stuff == Stuff::Flesh { FLESH_RIM } else { OTHER_RIM })
     }
 
     /// What is mirrored: a broad sheen from the skin, and from a wet one sharp glints and the bright sky too.
@@ -190,20 +214,21 @@ impl Lighting {
             let peak = 1.0 / (1.0 + (1.0 - aim * aim) / (roughness * roughness));
             peak * peak * (4.0 * at.normal.dot(lamp.way)).clamp(0.0, 1.0)
         };
-        let wet = ((at.shine - 0.3) / 0.4).clamp(0.0, 1.0) * if at.stuff == Stuff::Sheet { SHEET_GLINT } else { 1.0 };
+        let wet =
+            ((at.shine - DAMP) / WETTING).clamp(0.0, 1.0) * if at.stuff == Stuff::Sheet { SHEET_GLINT } else { 1.0 };
         let film = (at.normal + slope).normalize_or(at.normal);
 
-        let sheen = 0.17 * at.shine * (1.0 - 0.5 * wet) * highlight(film, key, 0.5 - 0.3 * at.shine);
+        let sheen = SHEEN * at.shine * (1.0 - 0.5 * wet) * highlight(film, key, 0.5 - 0.3 * at.shine);
         let mut gleam = key.light * (sheen * sun);
         if wet > 0.0 {
-            gleam += key.light * (2.6 * wet * sun * sun * highlight(film, key, 0.075));
+            gleam += key.light * (KEY_GLINT * wet * sun * sun * highlight(film, key, KEY_GLINT_ROUGHNESS));
             for lamp in &self.lamps[1..] {
-                gleam += lamp.light * (0.7 * wet * open * highlight(film, lamp, 0.09));
+                gleam += lamp.light * (FILL_GLINT * wet * open * highlight(film, lamp, FILL_GLINT_ROUGHNESS));
             }
         }
         let height = (film * (2.0 * film.dot(eye)) - eye).dot(self.up);
         let sky = 0.25 + 2.2 * ((height - 0.35) / 0.4).clamp(0.0, 1.0);
-        gleam + self.above * (sky * open * at.shine * (0.035 + 0.5 * edge))
+        gleam + self.above * (sky * open * at.shine * (FACING_MIRROR + GRAZING_MIRROR * edge))
     }
 }
 

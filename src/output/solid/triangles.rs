@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 
+use crate::base::renumber::Renumbering;
 use crate::base::sets::Sets;
 
 /// Closed surfaces that neither touch nor cross, in millimetres. Z is up, and the lowest point has Z = 0.
@@ -51,12 +52,7 @@ pub fn connected(points: usize, triangles: &[[u32; 3]]) -> Vec<Vec<[u32; 3]>> {
 
 /// The points that `triangles` use, which are renumbered to match.
 pub fn compact(points: &[DVec3], triangles: &mut [[u32; 3]]) -> Vec<DVec3> {
-    let (mut used, mut numbers) = (Vec::new(), rustc_hash::FxHashMap::default());
-    for corner in triangles.as_flattened_mut() {
-        *corner = *numbers.entry(*corner).or_insert_with(|| {
-            used.push(points[*corner as usize]);
-            used.len() as u32 - 1
-        });
-    }
-    used
+    let mut numbers = Renumbering::default();
+    triangles.as_flattened_mut().iter_mut().for_each(|corner| *corner = numbers.index(*corner));
+    numbers.pick(points)
 }

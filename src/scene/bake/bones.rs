@@ -6,12 +6,13 @@
 use glam::{DAffine3, DQuat, Vec3};
 use rayon::prelude::*;
 
+use super::FINEST_TURN;
 use super::channels::{Budget, Channels, LOOSEST_TURN, bake_transform, chord, turn_between};
 use super::sample::Subject;
 use crate::base::diag::Result;
 use crate::base::job::Job;
 use crate::base::limits::Limit;
-use crate::base::space::{Frame, Transform, coarsen};
+use crate::base::space::{COARSEN_LOSS, Frame, Transform, coarsen};
 use crate::body::{Bone, Weight};
 use crate::language::rig::{JointId, Rig};
 use crate::motion::clocks::{common_period, distinct};
@@ -115,7 +116,7 @@ impl Armature<'_> {
                 let share = if half { HALF_SHARE } else { OWN_SHARE + if *moving > 1 { 0.0 } else { ABOVE_SHARE } };
                 let asks =
                     if half || period.is_none() { f64::INFINITY } else { ABOVE_SHARE * own / (*moving - 1) as f64 };
-                let own = coarsen((share * own).min(asked[index]).max(2e-5 * reach));
+                let own = coarsen((share * own).min(asked[index]).max(FINEST_TURN * reach));
                 Ok((self.bake_chain(bones, &reaches, Budget { tolerance: own, reach }, job)?, asks.min(asked[index])))
             };
             for (&index, outcome) in some.iter().zip(some.par_iter().map(bake).collect::<Vec<Result<_>>>()) {
@@ -150,7 +151,7 @@ impl Armature<'_> {
             inward * influence.frame(|joint| pose[linkage.slot(joint)], rest.origin) * rest.affine()
         };
         let (Some(period), [_, _, ..]) = (linkage.period, chain) else {
-            let budget = Budget { tolerance, reach: 1.05 * coarsen(reach.max(tolerance / LOOSEST_TURN)) };
+            let budget = Budget { tolerance, reach: COARSEN_LOSS * coarsen(reach.max(tolerance / LOOSEST_TURN)) };
             return Ok(vec![bake_transform(
                 &linkage,
                 budget,
@@ -160,7 +161,7 @@ impl Armature<'_> {
         };
 
         let parents: Vec<_> = chain.iter().map(|&bone| chain.binary_search(&self.bones[bone].parent).ok()).collect();
-        let reaches: Vec<f64> = chain.iter().map(|&bone| 1.05 * coarsen(reaches[bone])).collect();
+        let reaches: Vec<f64> = chain.iter().map(|&bone| COARSEN_LOSS * coarsen(reaches[bone])).collect();
         let pose = |cycle: f64| -> Pose {
             let pose = linkage.pose(cycle);
             let frame = |&bone: &usize| {

@@ -3,10 +3,12 @@
 
 mod bones;
 mod channels;
+mod precision;
 mod sample;
 mod vertices;
 
 pub use bones::{Armature, reaches};
 pub use channels::{Budget, Channels, LOOSEST_TURN, bake_transform};
+pub use precision::{FINEST_TURN, GROWTH_TOLERANCE, HASH_STEPS, LEAST_REACH, ROUNDING_SHARE};
 pub use sample::Keys;
 pub use vertices::{bake_forms, bake_vertices, points_stray, pose_skin};

@@ -12,7 +12,8 @@ use super::preview;
 use super::studio::Studio;
 use crate::Model;
 use crate::base::diag::Result;
-use crate::base::job::{Job, lock};
+use crate::base::job::Job;
+use crate::base::lock::lock;
 use crate::output::export::{self, Format};
 pub use player::{Player, Sessions};
 

@@ -18,6 +18,7 @@ use crate::base::lag;
 use crate::base::space::{Bounds, Frame, Transform};
 use crate::language::expr::Formula;
 use crate::live::{Animator, Inputs};
+use crate::scene::camera::TRAVELLER_VIEW;
 use crate::scene::shadows::{Patch, patches};
 use crate::scene::{NodeId, Scene, live};
 use crate::{Character, Model};
@@ -44,8 +45,6 @@ const STRAYED: f64 = 2.0;
 const PITCH: f64 = 0.5;
 /// How far a tap reaches where there is no fog, in sizes.
 const SIGHT: f64 = 50.0;
-/// The degrees round and up from which the writers show a traveller.
-const TRAVELLER_VIEW: (f64, f64) = (30.0, 25.0);
 
 /// What a page asks of a step. Places are in the world, but those of the camera are against its dolly.
 #[derive(Clone, Default, Deserialize)]
@@ -131,7 +130,7 @@ impl Player {
 
         let (bones, mut pose, mut frames) = (character.bones.clone(), Vec::new(), Vec::new());
         animator.pose(&character, &mut pose);
-        compose(&character, &pose, &mut frames);
+        character.frames(&pose, &mut frames);
         let middle = traveller.as_ref().filter(|_| is_alone).map(|traveller| middle(traveller, &frames));
         let mut scene = live::scene(character, &pose, middle, &setting, job);
         let dolly = scene.frame(scene.viewpoints[0].node, 0.0).translation;
@@ -287,7 +286,7 @@ impl Player {
         self.fault = self.animator.step(dt, &self.inputs).err().map(|fault| fault.to_string());
         self.animator.pose(&self.character, &mut self.pose);
         self.pose[0] = self.shift.into();
-        compose(&self.character, &self.pose, &mut self.frames);
+        self.character.frames(&self.pose, &mut self.frames);
     }
 
     /// What the keys or the target ask for, in the page's world.
@@ -349,14 +348,6 @@ impl Player {
     fn is_hidden(&self) -> Option<bool> {
         let (origin, eye) = (self.middle()?, self.dolly + DVec3::from(self.orders.eye?));
         Some(meet_ground(self.height()?, Ray { origin, direction: eye - origin }, 1.0).is_some())
-    }
-}
-
-/// Puts into `frames` each bone of a `pose` in the world.
-fn compose(character: &Character, pose: &[Transform], frames: &mut Vec<DAffine3>) {
-    frames.clear();
-    for (bone, local) in character.bones.iter().zip(pose) {
-        frames.push(frames.get(bone.parent).copied().unwrap_or_default() * local.affine());
     }
 }
 

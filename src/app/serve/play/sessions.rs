@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use crate::base::diag::{Diagnostic, Result};
-use crate::base::job::lock;
+use crate::base::lock::lock;
 
 /// The most that are kept. One more takes the place of the one that was used longest ago.
 const MOST: usize = 8;

@@ -9,6 +9,13 @@ use crate::scene::{Color, Image, Material, Surface, Texture};
 /// The extension that lines need.
 pub const UNLIT: &str = "KHR_materials_unlit";
 
+/// Words for a `shine`, and how many of them its range of 0 to 1 spans. That must be less than their number.
+const FINISHES: [&str; 4] = ["matt", "satin", "glossy", "wet"];
+const FINISHES_TO_A_SHINE: f32 = 3.4;
+/// The roughness at a `shine` of 0, and how much less it is at 1.
+const MATT_ROUGHNESS: f32 = 0.9;
+const ROUGHNESS_RANGE: f32 = 0.75;
+
 pub fn linear(color: Color) -> Color {
     color.map(|value| if value <= 0.04045 { value / 12.92 } else { libm::powf((value + 0.055) / 1.055, 2.4).min(1.0) })
 }
@@ -18,7 +25,7 @@ pub fn describe(material: &Material, surface: Surface) -> String {
     let words = [
         (material.alpha < 1.0, "clear"),
         (material.glow > 0.0, "glowing"),
-        (true, ["matt", "satin", "glossy", "wet"][(material.shine * 3.4) as usize]),
+        (true, FINISHES[(material.shine * FINISHES_TO_A_SHINE) as usize]),
         (surface == Surface::Sheet, "sheet"),
         (surface == Surface::Lines, "lines"),
     ];
@@ -51,7 +58,7 @@ pub fn material(material: &Material, surface: Surface, painted: bool) -> Value {
 }
 
 fn roughness(shine: f32) -> f32 {
-    0.9 - 0.75 * shine
+    MATT_ROUGHNESS - ROUGHNESS_RANGE * shine
 }
 
 /// Adds a texture's images, and gives the fields that it sets: those of a material, and those of its

@@ -5,13 +5,12 @@ use serde_json::{Value, json};
 
 use super::routes::{Channel, Targets};
 use super::writer::Writer;
+use crate::base::cycle::KEY_DECIMALS;
 use crate::base::diag::Result;
 use crate::output::export::numbers::{self, Numbers};
 use crate::output::export::templates::slot;
 use crate::scene::shadows::Patch;
 use crate::scene::{Clock, ClockId, Track};
-
-const KEY_DECIMALS: u8 = 6;
 
 impl Writer<'_> {
     fn clock_name(&self, clock: ClockId) -> String {
