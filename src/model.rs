@@ -146,6 +146,13 @@ impl Model {
         self.assemble(form, job).map_err(|error| self.drawing.rig.blame(error))
     }
 
+    /// Finds the faults that a build of any of its clips would.
+    pub fn check(&self, job: &Job) -> Result<()> {
+        self.scene(Form::default(), job)?;
+        let simulate = |rig: &Rig| self.simulate_rig(rig, false, job).map(drop).map_err(|error| rig.blame(error));
+        self.others.iter().filter(|_| !self.is_later()).try_for_each(simulate)
+    }
+
     fn assemble(&self, form: Form, job: &Job) -> Result<Scene> {
         if let Some((rig, growth)) = self.growth.as_deref() {
             let clip = motion::grow(rig, growth, &self.simulate(form.one_loop, job)?.retarget(rig, rig), job)?;

@@ -141,7 +141,7 @@ fn quietly<T>(job: &Job, work: impl FnOnce() -> T) -> T {
 }
 
 fn is_same_body(a: &Rig, b: &Rig) -> bool {
-    let shape = |step: &Segment| (step.start, step.end, step.width, step.material);
+    let shape = |step: &Segment| (step.start, step.end, step.width, step.section, step.object, step.material);
     a.segments.iter().map(shape).eq(b.segments.iter().map(shape))
         && a.polygons.iter().map(|it| &it.corners).eq(b.polygons.iter().map(|it| &it.corners))
         && a.materials == b.materials

@@ -292,3 +292,17 @@ fn a_walkers_fur_has_no_bones_of_its_own() {
     let waved = "~(wave, 5, 2, branches=1)";
     assert_eq!(bones(waved, 50), bones(waved, 0) + 50);
 }
+
+#[test]
+fn a_mirrored_chain_is_named_as_its_twin_and_no_part_of_the_file_is_nameless() {
+    let text = "title: Ant\nground: 0\naxiom: Skin F Head\nSkin => ~(paint, red, u)
+Head => [ Feeler ] [ ~(mirror) Feeler ]\nFeeler => -(20) ~(wave, 5, 1) !(0.01) F";
+    assert_eq!(
+        bones(text).into_iter().filter(|name| name.ends_with("-01")).collect::<Vec<_>>(),
+        ["Feeler-01", "Feeler_2-01"]
+    );
+    let (_, gltf) = glb(&with(text, Options::default(), Form { bones: true, one_loop: true }));
+    assert_eq!(names(&gltf, "nodes")[0], "Ant-rig");
+    assert!(["Ant-mesh", "the-ground"].iter().all(|name| names(&gltf, "meshes").contains(name)));
+    assert!(["paint", "grain"].iter().all(|name| names(&gltf, "images").contains(name)));
+}

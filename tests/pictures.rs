@@ -221,6 +221,25 @@ fn a_contact_sheet_spreads_over_a_quick_beat_too() {
 }
 
 #[test]
+fn an_orbit_shows_a_traveller_from_four_sides_whichever_way_it_goes_round() {
+    for way in ["5", "-5"] {
+        let scene = creature(&format!(
+            "background: black\naxiom: ~(fly, {way} * sin(36 * t), 2, 5 * cos(36 * t), 10) &(90) c(red) !(0.3) F c(blue) F"
+        ));
+        let shot = Shot { orbit: true, ..sized(40, 40) };
+        let sheet = Picture::decode(&render::sheet(&scene, &shot, 4, &Job::default()).unwrap());
+        // How far to the right of its blue end its red end shows.
+        let lead = |picture: &Picture, [left, top]: [usize; 2]| {
+            let pixels = (0..1600).map(|index| (index % 40, picture.at(left + index % 40, top + index / 40)));
+            pixels.map(|(x, [red, _, blue])| (x as f64 - 19.5) * (f64::from(red) - f64::from(blue))).sum::<f64>()
+        };
+        assert!(lead(&sheet, [0, 0]) * lead(&sheet, [0, 40]) < 0.0, "{way}");
+        let film = play(&render::gif(&scene, &shot, Film { rate: 0.4, loss: 0 }, &Job::default()).unwrap());
+        assert!(lead(&film[0].0, [0, 0]) * lead(&film[1].0, [0, 0]) < 0.0, "{way}");
+    }
+}
+
+#[test]
 fn a_swimmer_is_followed_by_its_middle_wherever_its_tilde_stands() {
     let [by_nose, by_middle] = [0, 3].map(|back| {
         let body = "~(wave001, 20, 1.2, carry=0.4, waves=1.5) Body\nBody : for i in 1..12 => !(0.3, 0.5) F(0.5)";

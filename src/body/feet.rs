@@ -17,7 +17,9 @@ impl Feet {
         let (mut lifts, mut done) = (FxHashMap::default(), SegmentId(0));
         for id in (0..rig.tildes.len()).map(TildeId::new) {
             let is_bare = rig.tildes[id].verb.stands && rig.tildes[id].arg("sole").is_none();
-            let Some((foot, _)) = rig.tip(id).filter(|_| is_bare && rig.first_step(id) >= done) else { continue };
+            let Some((foot, _)) = (is_bare && rig.first_step(id) >= done).then(|| rig.tip(id)).flatten() else {
+                continue;
+            };
             for (index, step) in (rig.first_step(id).0..).zip(rig.segments_below(id)) {
                 let lift = lift(step, foot.origin.y);
                 lifts.extend((lift != [0.0; 2]).then_some((SegmentId(index), lift)));

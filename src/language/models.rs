@@ -9,7 +9,7 @@ use crate::base::job::Job;
 use crate::base::limits::Limit;
 use crate::language::expr::{Env, Shown};
 use crate::language::grammar::{ModelSite, TildeArg};
-use crate::language::input::Choices;
+use crate::language::input::{Choices, are_neighbors};
 use crate::language::rig::{Command, Prototype};
 use crate::language::{builtin, legacy, lsys};
 
@@ -101,8 +101,9 @@ impl<'a> Models<'a> {
             bytes: text.into(),
             is_builtin: true,
         });
-        // Files are told apart by their bytes, because one file has many paths.
-        let cycle = |file: &File| self.open.iter().position(|open| open.bytes == file.bytes);
+        let cycle = |file: &File| {
+            self.open.iter().position(|open| open.bytes == file.bytes && are_neighbors(&open.name, &file.name))
+        };
         // A user's `crab.lsys` may place the built-in `crab`.
         let Some(file) = beside.filter(|file| creature.is_none() || cycle(file).is_none()).or(creature) else {
             let names = builtin::creatures().map(|(name, _)| name);

@@ -6,6 +6,9 @@ use super::mover::{Context, Site};
 use crate::base::diag::Result;
 use crate::base::space::{Transform, ease};
 
+/// How often in a period a motion that has not yet repeated is looked at again.
+const CHECKS: usize = 4;
+
 /// Steps one controller as the simulator would, but with foresight and no inputs.
 pub struct Recorder<'a, C> {
     site: Site<'a>,
@@ -68,26 +71,31 @@ impl<'a, C: Controller> Recorder<'a, C> {
         Ok(Take { period, joints, poses })
     }
 
-    /// Records period after period until one `repeats` the one before, but at most `most`. It gives a take that ends
-    /// where it begins, and whether the motion had settled.
+    /// Records until the last period `repeats` what led up to it, but for at most `most` periods. It gives a take that
+    /// starts at a whole period, and ends where it begins.
     ///
-    /// The `earlier` take has just been made. It may be only the end of a period, in steps of the same length, so that
-    /// a long period need not be run twice.
+    /// The `lead` has just been taken, in steps of the same length, and ends at a whole period. Only so much of a
+    /// period is compared with the one before.
     pub fn settle(
         &mut self,
-        mut earlier: Take,
+        mut lead: Take,
         (period, steps): (f64, usize),
-        mut most: usize,
-        repeats: impl Fn(&Take, &Take) -> bool,
-    ) -> Result<(Take, bool)> {
-        loop {
-            let later = self.take(period, steps)?;
-            let settled = repeats(&earlier, &later);
-            if settled || most <= 1 {
-                return Ok((later.faded_into(&earlier), settled));
-            }
-            (earlier, most) = (later, most - 1);
+        most: usize,
+        mut repeats: impl FnMut(&Take, &Take) -> bool,
+    ) -> Result<Take> {
+        let (joints, overlap) = (lead.joints, lead.moments().len() - 1);
+        let (mut last, mut slid, slide) = (self.take(period, steps)?, 0, overlap.max(steps / CHECKS));
+        while !repeats(&lead, &last) && slid + steps < most * steps {
+            last.poses.extend(&self.take(period * slide as f64 / steps as f64, slide)?.poses[joints..]);
+            lead.poses.copy_from_slice(&last.poses[(slide - overlap) * joints..(slide + 1) * joints]);
+            last.poses.drain(..slide * joints);
+            slid += slide;
         }
+        let mut take = last.faded_into(&lead);
+        take.poses.truncate(steps * joints);
+        take.poses.rotate_right(slid % steps * joints);
+        take.poses.extend_from_within(..joints);
+        Ok(take)
     }
 }
 

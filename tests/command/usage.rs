@@ -203,3 +203,45 @@ fn the_bytes_do_not_depend_on_the_threads() {
         assert!(one.status == Some(0) && one.out == many.out, "{line}: {}", one.err);
     }
 }
+
+#[test]
+fn a_define_may_be_a_colour_and_is_printed_so_that_it_reads_back() {
+    let folder = Folder::with(&[("a.lsys", "let k = red\nlet n = 1 in 1..9\naxiom: c(k) F(n)")]);
+    assert!(folder.run("expand a.lsys -D k=Blue").done().starts_with("c(blue)"));
+    assert!(folder.run("expand a.lsys -D k=#123456").done().starts_with("c(\"#123456\")"));
+    folder.run("expand a.lsys -D n=1e2e").fails(2, &["not a number"]);
+    assert!(folder.run("render a.lsys --vary 1 --size 20 -D k=#123456").done().contains("-D k=\"#123456\""));
+}
+
+#[test]
+fn the_same_text_in_two_folders_names_the_files_of_each() {
+    let (all, placed) = ("include: part", "axiom: ~(model, \"in/one\")");
+    let folder = Folder::with(&[
+        ("a/all.lsys", all),
+        ("b/all.lsys", all),
+        ("a/part.lsys", "A => FF"),
+        ("b/part.lsys", "B => FFF"),
+        ("both.lsys", "include: a/all, b/all, b/../a/all\naxiom: A + B"),
+        ("one.lsys", placed),
+        ("in/one.lsys", placed),
+        ("in/in/one.lsys", "axiom: F"),
+        ("in/circle.lsys", "include: ../in/circle\naxiom: F"),
+    ]);
+    assert_eq!(folder.run("expand both.lsys").done().trim(), "FF+FFF");
+    folder.run("check one.lsys").done();
+    folder.run("check in/circle.lsys").fails(1, &["include each other"]);
+}
+
+#[test]
+fn check_tries_every_clip() {
+    let folder = Folder::with(&[("a.lsys", "let d = 2\nclip: a\nclip: b, d=0\naxiom: ~(path, t / d, 0, 0, 1) F")]);
+    folder.run("check a.lsys").fails(1, &["a.lsys:4"]);
+    folder.run("check a.lsys --clip a").done();
+}
+
+#[test]
+fn an_output_is_not_lost_under_another_spelling_of_its_name() {
+    let folder = Folder::with(&[("a.lsys", "axiom: F")]);
+    folder.run("build a.lsys --format obj -o k.obj -o ./k.mtl").fails(2, &["written twice"]);
+    folder.run("render a.lsys --format PNG --size 20 -o k").done();
+}

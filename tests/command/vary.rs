@@ -96,3 +96,12 @@ fn what_cannot_be_varied_is_told() {
     folder.run("render b.lsys --vary 4 --size 20 -o -").fails(0, &["only 2 different", "-D n=3"]);
     assert_eq!(folder.names(), ["a.lsys", "b.lsys"]);
 }
+
+#[test]
+fn chance_in_an_object_or_a_section_alone_gives_relatives() {
+    for text in
+        ["iterations: 1\naxiom: A\nA -> o(ball) F : 0.5\nA -> o(cube) F : 0.5", "axiom: !(0.3, random(0.05, 0.2)) F"]
+    {
+        assert!(!litter(text, Distance::Far, 1, 1).is_empty(), "{text}");
+    }
+}

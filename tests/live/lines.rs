@@ -74,3 +74,11 @@ fn the_command_answers_each_line_at_once_however_it_was_typed() {
     drop(input);
     assert!(answers.next().is_none() && child.wait().unwrap().success());
 }
+
+#[test]
+fn a_creature_that_travels_says_where_it_is() {
+    let mut walker = Session::new(&model("axiom: ~(walk, 0, t, 4) &(90) F"), false, &Job::default()).unwrap();
+    let answer: Value = serde_json::from_str(&walker.answer(br#"{"dt": 2}"#)).unwrap();
+    assert!((answer["traveller"][2].as_f64().unwrap() - 2.0).abs() < 1e-6, "{answer}");
+    assert!(session(false)(r#"{"dt": 1}"#).get("traveller").is_none());
+}

@@ -92,3 +92,21 @@ fn a_course_at_fault_is_named() {
     assert!(error("axiom: @a ~(fly, dx(a), 0, 0) F").contains("cannot ask about marks"));
     assert!(error("axiom: ~(slither, t, 0, 3) [ F ]").contains("no chain"));
 }
+
+#[test]
+fn tilt_is_its_share_of_the_slope() {
+    for (tilt, degrees) in [(1.0, 45.0), (0.5, 22.5), (0.0, 0.0)] {
+        let scene = scene(&format!("axiom: ~(fly, 0, t, t, 8, tilt={tilt}) @m &(90) F"));
+        let pitch = scene.mark("m", 4.0).unwrap().z_axis.y.asin().to_degrees();
+        assert!((pitch - degrees).abs() < 0.5, "{tilt}: {pitch}");
+    }
+}
+
+#[test]
+fn it_may_pass_the_edge_of_the_ground_with_a_chain() {
+    let scene = scene(
+        "ground: sqrt(9 - x * x - z * z) - 3
+axiom: ~(fly, 6 * sin(45 * t), 1, 2 * cos(45 * t), 8) @m &(90) F ~(dangle) F(0.5) F(0.5) F(0.5)",
+    );
+    assert!(at(&scene, "m", 2.0).distance(DVec3::new(6.0, 1.0, 0.0)) < 0.05);
+}

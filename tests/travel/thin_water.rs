@@ -44,7 +44,7 @@ fn lighthills_thrust_at_the_trailing_edge_meets_the_drag() {
 
 #[test]
 fn a_first_wave_swims_at_the_strouhal_number_of_a_fish() {
-    for wave in ["5, 1", "10, 1, carry=0.4, waves=1", "20, 1, carry=0.4, waves=1", "9, 1, carry=0.6"] {
+    for wave in ["15, 1", "20, 1", "30, 1", "40, 1", "20, 1, waves=1", "5, 1, carry=1", "9, 1, carry=0.6"] {
         let scene = scene(&fish(wave, 1.0));
         let side = DVec3::Y.cross(velocity(&scene)).normalize();
         let sweep = || moments(1.0, 40).map(|time| at(&scene, "tip", time).dot(side));
@@ -93,6 +93,36 @@ fn a_stroke_that_retraces_itself_swims_in_thin_water_and_is_told_in_thick() {
     assert!(messages(&text("~(swim)"), Form::default()).0.contains("water=thin"));
     assert_eq!(messages(&text("&(90) ~(swim, water=thin)"), Form::default()), (String::new(), true));
     assert!(velocity(&scene(&text(SWIM))).y > 0.5);
+}
+
+#[test]
+fn only_the_body_in_thin_water_has_a_travelling_wave_by_default() {
+    let tip = |swim: &str, wave: &str| {
+        let scene = scene(&format!("axiom: {swim} !(0.3) F @m {wave}\n{CHAIN}"));
+        at(&scene, "m", 0.3).distance(at(&scene, "m_9", 0.3))
+    };
+    for (swim, [open, close], carry) in [(SWIM, ["", ""], 0.4), (SWIM, ["[", "]"], 1.0), ("~(swim)", ["", ""], 1.0)] {
+        let wave = |option: &str| format!("{open} ~(wave001, 10, 1{option}) Chain(8) {close}");
+        assert_eq!(tip(swim, &wave("")), tip(swim, &wave(&format!(", carry={carry}"))), "{swim} {open}");
+    }
+}
+
+#[test]
+fn a_curled_body_stays_upright_and_one_that_points_sideways_keeps_level() {
+    let curl = "| !(0.4) F F ~(wave100, 12, 1) Curl\nCurl : for i in 1..12 => !(0.2) ^(4 * i) F(0.2)";
+    for (start, body) in [("", curl), ("-(90)", "!(0.6, 0.2) F ~(wave100, 20, 1) F(0.5) F(0.5) F(0.5) F(0.5)")] {
+        let text = format!("axiom: {start} ~(swim, water=thin, lap=60) @m {body}");
+        let (scene, said) = (scene(&text), messages(&text, Form::default()).0);
+        let (first, up) =
+            (scene.mark("m", 0.0).unwrap(), |frame: glam::DAffine3| frame.inverse().transform_vector3(DVec3::Y));
+        for frame in moments(60.0, 12).map(|time| scene.mark("m", time).unwrap()) {
+            assert!(
+                up(frame).dot(up(first)) > 0.999 && (frame.translation - first.translation).y.abs() < 0.01,
+                "{start}"
+            );
+        }
+        assert!(at(&scene, "m", 30.0).distance(first.translation) > 0.5 && said.is_empty(), "{start}: {said}");
+    }
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod gaits;
 mod in_place;
 mod live;
 mod quadrupeds;
+mod soles;
 mod terrain;
 mod watch;
 

@@ -92,3 +92,11 @@ fn a_tail_that_stays_clear_is_left_as_it_is_drawn() {
         assert!(first.midpoint(last).distance(middle) < 1e-5);
     }
 }
+
+#[test]
+fn a_chain_on_a_snake_lies_on_the_level_ground() {
+    let body = "&(90) !(0.2) F [ ^(60) !(0.05) ~(dangle, 0.1, 10) Rope(8, 2) ] F F";
+    let world = scene(&format!("axiom: ~(slither, 3 * sin(45 * t), 3 * cos(45 * t), 8) {body}\n{ROPE}"));
+    let lowest = moments(40, 8.0).flat_map(|time| points(&world, "m", 1..=8, time)).map(|point| point.y);
+    assert!(lowest.fold(f64::MAX, f64::min) > 0.0);
+}

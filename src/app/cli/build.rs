@@ -11,6 +11,7 @@ use super::source::{Growth, Source};
 use super::values;
 use crate::app::files;
 use crate::base::diag::Diagnostic;
+use crate::base::encoding::{self, UTF_8};
 use crate::base::limits::Limit;
 use crate::output::export::{self, Files, Format, Snapshot, Templates};
 use crate::output::solid::Print;
@@ -132,7 +133,7 @@ impl TemplateFolder {
         paths.sort();
         let read = |path: &PathBuf| {
             let bytes = files::read(path, Limit::FileSize, &job.limits)?;
-            Ok((path.display().to_string(), encoding_rs::UTF_8.decode(&bytes).0.into_owned()))
+            Ok((path.display().to_string(), encoding::decode(&bytes, UTF_8).into_owned()))
         };
         let texts = paths.iter().map(read).collect::<Outcome<Vec<_>>>()?;
         Ok((Templates::replacing(texts, job)?, paths))

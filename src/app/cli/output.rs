@@ -53,7 +53,8 @@ impl Outputs {
     /// Adds a file in the folder of the output with this index, which refers to it.
     pub fn add_beside(&mut self, index: usize, name: &str) -> Outcome {
         let path = self.paths[index].with_file_name(name);
-        if self.paths.contains(&path) {
+        let real = |path: &PathBuf| files::real_path(path).unwrap_or_else(|_| path.clone());
+        if self.paths.iter().any(|known| real(known) == real(&path)) {
             let fault = Diagnostic::error(format!("`{}` would be written twice", path.display()));
             return Err(Failure::call(fault.hint("give each `-o` a name of its own")));
         }

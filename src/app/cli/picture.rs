@@ -26,7 +26,7 @@ pub struct Render {
     #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath)]
     output: Vec<PathBuf>,
     /// The format of an output whose name does not tell it [default: png]
-    #[arg(long, value_parser = ["png", "gif", "svg"])]
+    #[arg(long, value_parser = ["png", "gif", "svg"], ignore_case = true)]
     format: Option<String>,
     /// The moment to draw, or to start from
     #[arg(long, value_name = "SECONDS", default_value_t = 0.0, value_parser = values::number)]
@@ -90,7 +90,8 @@ enum Kind {
 impl Render {
     pub fn run(&self, console: &Console) -> Outcome {
         let job = &console.job;
-        let outputs = Outputs::new(&self.output, &self.source.file, self.format.as_deref().unwrap_or("png"));
+        let usual = self.format.as_deref().unwrap_or("png").to_lowercase();
+        let outputs = Outputs::new(&self.output, &self.source.file, &usual);
         let known = [("png", Kind::Png), ("gif", Kind::Gif), ("svg", Kind::Svg)];
         let kinds = outputs.formats(&known, self.format.is_some())?;
         self.check(&kinds)?;

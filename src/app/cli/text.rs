@@ -8,7 +8,7 @@ use super::console::{self, Console, Failure, Outcome};
 use super::output::Outputs;
 use super::source::{Input, Reading, Source};
 use crate::language::legacy;
-use crate::{Diagnostic, Error, Form, Model, convert};
+use crate::{Diagnostic, Error, Model, convert};
 
 #[derive(Args)]
 pub struct Expand {
@@ -66,9 +66,7 @@ impl Check {
         for entry in entries {
             input.options.entry = entry;
             let model = Model::read(&input.name, &input.bytes, &input.options, job);
-            errors.extend(
-                model.and_then(|model| model.scene(Form::default(), job)).err().into_iter().flat_map(|error| error.0),
-            );
+            errors.extend(model.and_then(|model| model.check(job)).err().into_iter().flat_map(|error| error.0));
         }
         if !errors.is_empty() {
             return Err(Error(errors).into());

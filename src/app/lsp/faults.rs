@@ -12,7 +12,7 @@ use crate::base::job::Job;
 use crate::base::lock::lock;
 use crate::language::ide::Index;
 use crate::language::legacy;
-use crate::{Form, Model, Options};
+use crate::{Model, Options};
 
 /// The most errors and warnings for one document.
 const MOST: usize = 100;
@@ -51,9 +51,9 @@ pub fn check(
     };
     let model = Model::read(&built.name, &bytes, &options, job);
     report(model.as_ref().err().map_or(&[], |error| &error.0), true);
-    let scene = model.ok()?.scene(Form::default(), job);
-    report(scene.as_ref().err().map_or(&[], |error| &error.0), false);
-    scene.ok().map(|_| lock(&read).iter().map(|name| workspace.key(name)).collect())
+    let built = model.ok()?.check(job);
+    report(built.as_ref().err().map_or(&[], |error| &error.0), false);
+    built.ok().map(|()| lock(&read).iter().map(|name| workspace.key(name)).collect())
 }
 
 /// A document, and the build whose faults it is to show.

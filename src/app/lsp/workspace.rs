@@ -11,6 +11,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 use super::lines::Lines;
 use crate::app::files;
 use crate::app::finder::Finder;
+use crate::base::encoding::{self, UTF_8};
 use crate::base::limits::{Limit, Limits};
 use crate::language::ide::{Buffer, Index};
 use crate::language::input::Includes;
@@ -156,7 +157,7 @@ impl Workspace {
         paths.sort();
         let saved = paths.into_iter().filter(|path| self.named(&path.to_string_lossy()).is_none()).filter_map(|path| {
             let bytes = files::read(&path, Limit::FileSize, &self.config.limits).ok()?;
-            Some(self.document(&file_uri(&path)?, 0, &encoding_rs::UTF_8.decode(&bytes).0))
+            Some(self.document(&file_uri(&path)?, 0, &encoding::decode(&bytes, UTF_8)))
         });
         let all = self.documents.values().cloned().chain(saved);
         all.filter(|other| other.key != document.key && other.lines.text.to_ascii_lowercase().contains("include"))

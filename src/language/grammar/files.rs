@@ -9,7 +9,7 @@ use crate::base::diag::{Diagnostic, Span};
 use crate::base::job::Job;
 use crate::base::limits::Limit;
 use crate::language::builtin;
-use crate::language::input::Choices;
+use crate::language::input::{Choices, are_neighbors};
 use crate::language::vocabulary::Key;
 
 /// The most files in one grammar.
@@ -23,8 +23,8 @@ struct Loader<'a> {
     job: &'a Job,
     /// The names and bytes of the files whose `include:` lines are being followed.
     open: Vec<(String, Vec<u8>)>,
-    /// The bytes of each file that is done, and its text.
-    done: Vec<(Vec<u8>, Text)>,
+    /// The same of each file that is done, and its text.
+    done: Vec<((String, Vec<u8>), Text)>,
     size: usize,
     faults: Vec<Diagnostic>,
 }
@@ -61,7 +61,7 @@ impl Loader<'_> {
             }
         }
         text.includes = below;
-        self.done.extend(self.open.pop().map(|(_, bytes)| (bytes, text)));
+        self.done.extend(self.open.pop().map(|file| (file, text)));
         Ok(self.done.len() - 1)
     }
 
@@ -72,10 +72,11 @@ impl Loader<'_> {
         let stem = wanted.strip_suffix(".lsys").unwrap_or(wanted);
         let stem = stem.strip_prefix(LIBRARY).unwrap_or(stem);
         let part = builtin::part(stem).map(|text| (format!("{LIBRARY}{stem}.lsys"), text.as_bytes().to_vec()));
-        // Files are told apart by their bytes, because one file has many paths.
-        let cycle = |open: &[(String, Vec<u8>)], bytes: &[u8]| open.iter().position(|(_, known)| known == bytes);
+        let cycle = |name: &str, bytes: &[u8]| {
+            self.open.iter().position(|open| open.1 == bytes && are_neighbors(&open.0, name))
+        };
         // A user's `eye.lsys` may build on the library's `eye`.
-        let beside = beside.filter(|(_, bytes)| part.is_none() || cycle(&self.open, bytes).is_none());
+        let beside = beside.filter(|(name, bytes)| part.is_none() || cycle(name, bytes).is_none());
         // Nor does it hide the library's parts from a file that needs them.
         let hides = |(_, bytes): &(String, Vec<u8>)| {
             let own = String::from_utf8_lossy(bytes);
@@ -91,12 +92,15 @@ impl Loader<'_> {
             let hint = format!("put the file beside this one, or choose from the library: {}", parts.join(", "));
             return Err(fault("there is no such file").suggest(stem, parts, hint));
         };
-        if let Some(first) = cycle(&self.open, &bytes) {
+        if let Some(first) = cycle(&name, &bytes) {
             let names: Vec<_> = self.open[first..].iter().map(|(name, _)| name.as_str()).chain([&*name]).collect();
             return Err(fault(&format!("the files include each other ({})", names.join(" → ")))
                 .hint("remove one `include:` line, or move what they share to a third file"));
         }
-        if let Some(index) = self.done.iter().position(|(known, _)| *known == bytes) {
+        let is_same = |(known, text): &((String, Vec<u8>), Text)| {
+            known.1 == bytes && (text.includes.is_empty() || are_neighbors(&known.0, &name))
+        };
+        if let Some(index) = self.done.iter().position(is_same) {
             return Ok(index);
         }
         if self.done.len() >= MOST_FILES {

@@ -101,12 +101,14 @@ impl Rig {
         })
     }
 
-    /// Forgets its fused skins, webs and paints, for a copy that draws other steps.
+    /// Forgets its fused skins, webs, paints and feet, for a copy that draws other steps.
     pub fn strip_flesh(&mut self) {
         self.anatomy = Anatomy::default();
         let apart = vocabulary::verb("apart").expect("the table has this verb");
         let paints = self.tildes.iter_mut().filter(|tilde| tilde.verb.surfacing == Surfacing::Paints);
         paints.for_each(|tilde| tilde.command.verb = apart);
+        let legs = self.tildes.iter_mut().filter(|tilde| tilde.verb.stands);
+        legs.for_each(|tilde| tilde.command.args.push(("sole", super::Arg::Number(0.0))));
     }
 
     /// The first step that may stand below a tilde.

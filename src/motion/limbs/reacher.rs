@@ -92,12 +92,11 @@ impl Reacher {
         // A base that is dragged goes with its goal. One that only helps is held back with the joints.
         let slid =
             if solver.is_dragged() { 0.0 } else { shown.shift.distance(answer.shift) / solver.lengths[0].max(1e-30) };
-        let gap = shown.distance(&answer).max(slid);
         if shown.travel(&answer).max(slid) <= most {
             return [answer.clone(), answer];
         }
         let partly = |share: f64| if share < 1.0 { solver.blend(&shown, &answer, share) } else { answer.clone() };
-        let share = (most / gap).min(1.0);
+        let share = (most / shown.distance(&answer).max(slid)).min(1.0);
         // Joints that all turn one way whip the tip, though each is slow enough.
         let share = share * (QUICKEST * dt / self.sweep(&shown, &partly(share))).min(1.0);
         let mut shown = partly(share);

@@ -1,7 +1,5 @@
 //! Records a simulation until it repeats, and keeps as little of that as tells its motion.
 
-use std::cell::Cell;
-
 use glam::{DVec3, Vec3Swizzles};
 
 use super::model::Multibody;
@@ -34,6 +32,8 @@ const SWING_SHARE: f64 = 0.01;
 const FINEST: f64 = TOLERANCE / 10.0;
 /// The tolerances by which a motion may differ from itself and still repeat. The seam is faded over.
 const REPEATS: f64 = 2.0;
+/// The same for chains that rub. They slip a little otherwise in each period, however long they are run.
+const SLIPPING: f64 = 5.0;
 /// The share of a chain's length past which that fade would show.
 const SETTLED: f64 = 0.02;
 /// The share of a chain's length at which a twist is measured.
@@ -73,21 +73,22 @@ pub fn bake(site: &Site, context: &Context, simulation: Simulation) -> Result<Ou
     recorder.controller.stirred.fill(false);
     let earlier = recorder.take(overlap, lead as usize)?;
     let gauge = Gauge(&model);
-    let (seam, swing) = (Cell::new(0.0), Cell::new(0.0));
-    let tolerance = || (SWING_SHARE * swing.get()).clamp(FINEST, TOLERANCE);
-    let (mut take, _) = recorder.settle(earlier, (period, steps as usize), most, |earlier, later| {
+    let (mut seam, mut swing) = (0.0, 0.0);
+    let tolerance = |swing: f64| (SWING_SHARE * swing).clamp(FINEST, TOLERANCE);
+    let slipping = if model.solids.collide() && context.period.is_some() { SLIPPING } else { 0.0 };
+    let mut take = recorder.settle(earlier, (period, steps as usize), most, |earlier, later| {
         let departures = later.moments().map(|poses| (later.moment(0), poses));
-        swing.set(gauge.furthest(departures, TOLERANCE / SWING_SHARE));
-        let moments = earlier.moments().rev().zip(later.moments().rev()).take(lead as usize + 1);
+        swing = gauge.furthest(departures, TOLERANCE / SWING_SHARE);
+        let moments = earlier.moments().rev().zip(later.moments().rev());
         // With no clock, it must come to rest.
-        seam.set(gauge.furthest(moments, f64::INFINITY).max(context.period.map_or(swing.get(), |_| 0.0)));
-        seam.get() <= REPEATS * tolerance()
+        seam = gauge.furthest(moments, f64::INFINITY).max(context.period.map_or(swing, |_| 0.0));
+        seam <= REPEATS.max(slipping) * tolerance(swing)
     })?;
-    if seam.get() > SETTLED {
-        site.job.remark(unsettled(site, &model, seam.get()));
+    if seam > SETTLED {
+        site.job.remark(unsettled(site, &model, seam));
     }
 
-    let (is_still, tolerance) = (context.period.is_none() || swing.get() <= TOLERANCE / 2.0, tolerance());
+    let (is_still, tolerance) = (context.period.is_none() || swing <= TOLERANCE / 2.0, tolerance(swing));
     let apart = (steps / beats) as usize;
     let later = take.moments().enumerate().skip(apart).map(|(step, poses)| (take.moment(step % apart), poses));
     if beats > 1.0 && gauge.furthest(later, REPEATS * tolerance) <= REPEATS * tolerance {
