@@ -6,7 +6,7 @@ use std::ops::Range;
 use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3};
 use rustc_hash::FxHashMap;
 
-use super::skin::Section;
+use super::skin::RingSpan;
 use super::{Body, Face, Flesh, Item, Mesh, Piece, Skin};
 use crate::base::space::hash_point;
 use crate::language::growth::{History, Part, Pose};
@@ -210,7 +210,7 @@ struct Ring {
 }
 
 impl Ring {
-    fn new(section: &Section, piece: &Piece, tube: &Tube) -> Self {
+    fn new(section: &RingSpan, piece: &Piece, tube: &Tube) -> Self {
         let (step, pose) = (section.step, &tube.steps[section.step]);
         let reach = (piece.frame * section.center - pose.ends[0]).dot(pose.along());
         let share = ratio(reach, pose.along().length_squared()).clamp(0.0, 1.0);

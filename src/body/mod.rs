@@ -45,7 +45,7 @@ use crate::base::job::Job;
 use crate::base::limits::FURTHEST;
 use crate::base::space::Bounds;
 use crate::language::growth::Growth;
-use crate::language::rig::{JointId, Object, Placement, Rig, SegmentId};
+use crate::language::rig::{JointId, Object, PlacedModel, Rig, SegmentId};
 
 /// A model with many steps gets fewer sides, to stay near this many points.
 const COMFORTABLE_POINTS: usize = 2_000_000;
@@ -133,7 +133,7 @@ impl<'a> Body<'a> {
     /// The length against which what rides on `joint` is meshed. The copies of a placed model are all as fine as the
     /// largest, and so can share a mesh.
     pub fn size_at(&self, joint: JointId) -> f64 {
-        let share = |own: &Placement| own.size / self.largest[&Arc::as_ptr(&own.setting).addr()];
+        let share = |own: &PlacedModel| own.size / self.largest[&Arc::as_ptr(&own.setting).addr()];
         self.size * self.rig.placement_at(joint).map_or(1.0, share)
     }
 

@@ -36,7 +36,7 @@ pub struct Skin {
     /// One for each point, or none if the first influence carries all.
     pub weights: Vec<Weight>,
     /// A tube's cross-sections, which cover its points in order. Other skins have none.
-    pub sections: Vec<Section>,
+    pub sections: Vec<RingSpan>,
     /// If it grows, its points at each stage from `first_stage` on, against its joints as they rest once grown.
     /// Unless that stage is the axiom, the first form has no area.
     pub forms: Vec<Vec<Vec3>>,
@@ -45,7 +45,7 @@ pub struct Skin {
 
 /// A ring of a tube, with the dome that closes it if it is the first or the last. Its points have one weight.
 #[derive(Clone, Debug)]
-pub struct Section {
+pub struct RingSpan {
     pub points: Range<usize>,
     pub center: DVec3,
     /// The index in its run of the step that it stands on or starts.
@@ -144,7 +144,7 @@ impl Skin {
         }
         let mut probes =
             Self { forms: vec![Vec::new(); self.forms.len()], first_stage: self.first_stage, ..Self::default() };
-        for Section { points, center, across, .. } in &self.sections {
+        for RingSpan { points, center, across, .. } in &self.sections {
             let own = || self.mesh.points[points.clone()].iter().map(|point| point.as_dvec3());
             let hull: Vec<DVec3> = match *across {
                 _ if points.len() <= 4 || !self.forms.is_empty() => own().step_by(points.len().div_ceil(4)).collect(),

@@ -6,7 +6,7 @@ use glam::DVec2;
 
 use super::data::finish;
 use super::rings::{Ring, Step, TALLEST_DOME, dome_radius};
-use super::skin::{Influence, Section, Skin, Weight};
+use super::skin::{Influence, RingSpan, Skin, Weight};
 use super::{Face, Part, Surface};
 use crate::language::rig::{self, Object};
 
@@ -104,7 +104,7 @@ pub fn surface(rings: &[Ring], steps: &[Step], object: Object, sides: usize, pin
             let weight = loft.weight(ring, pinch);
             loft.skin.weights.resize(points.end, weight);
         }
-        loft.skin.sections.push(Section { points, center: ring.center, step: ring.step, across });
+        loft.skin.sections.push(RingSpan { points, center: ring.center, step: ring.step, across });
     }
 
     let mesh = &mut loft.skin.mesh;

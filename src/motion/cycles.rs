@@ -26,7 +26,7 @@ const ATTACK: f64 = 0.22;
 
 /// How a value goes over one cycle.
 #[derive(Clone, Copy)]
-enum Shape {
+enum Waveform {
     Steady,
     Sine,
     Hop,
@@ -46,7 +46,7 @@ enum Action {
 
 #[derive(Clone, Copy)]
 struct Cycle {
-    shape: Shape,
+    waveform: Waveform,
     action: Action,
     phase: f64,
 }
@@ -55,13 +55,13 @@ impl Curve for Cycle {
     fn at(&self, cycle: f64) -> Transform {
         let cycle = (cycle + self.phase).rem_euclid(1.0);
         let rise = |share: f64| 0.5 - 0.5 * libm::cos(TAU / 2.0 * share);
-        let value = match self.shape {
-            Shape::Steady => cycle,
-            Shape::Sine => libm::sin(TAU * cycle),
-            Shape::Hop => 4.0 * cycle * (1.0 - cycle),
-            Shape::Breath => rise(2.0 * cycle),
-            Shape::Pulse if cycle < ATTACK => rise(cycle / ATTACK),
-            Shape::Pulse => rise((1.0 - cycle) / (1.0 - ATTACK)),
+        let value = match self.waveform {
+            Waveform::Steady => cycle,
+            Waveform::Sine => libm::sin(TAU * cycle),
+            Waveform::Hop => 4.0 * cycle * (1.0 - cycle),
+            Waveform::Breath => rise(2.0 * cycle),
+            Waveform::Pulse if cycle < ATTACK => rise(cycle / ATTACK),
+            Waveform::Pulse => rise((1.0 - cycle) / (1.0 - ATTACK)),
         };
         match self.action {
             Action::Turn(turn) => Transform::turn(DQuat::from_scaled_axis(turn * value)),
@@ -89,7 +89,7 @@ impl Curve for Cycle {
             Action::Swell(amount) => (2.0, amount),
             Action::Shrink(amount) => (3.0, amount),
         };
-        fingerprint([f64::from(self.shape as u8), kind, amount.x, amount.y, amount.z, self.phase.rem_euclid(1.0)])
+        fingerprint([f64::from(self.waveform as u8), kind, amount.x, amount.y, amount.z, self.phase.rem_euclid(1.0)])
     }
 }
 
@@ -117,19 +117,19 @@ fn run(site: &Site, context: &Context) -> Result<Outcome> {
     let (value, mut phase) = (tilde.number("value"), tilde.number("phase"));
     let axis = tilde.mirror_axis(tilde.mask().normalize());
     let (slide, swell) = (tilde.mirror_slide(tilde.mask() * value), tilde.mask() * (value - 1.0));
-    let (shape, action) = match tilde.verb.name {
+    let (waveform, action) = match tilde.verb.name {
         "spin" => {
             // Its curve is a whole turn, of which a `duration` is only a part.
             phase *= value.abs() / 360.0;
-            (Shape::Steady, Action::Turn(axis * TAU.copysign(value)))
+            (Waveform::Steady, Action::Turn(axis * TAU.copysign(value)))
         }
-        "swing" => (Shape::Sine, Action::Turn(axis * value.to_radians())),
-        "move" => (Shape::Sine, Action::Slide(slide)),
-        "bounce" => (Shape::Hop, Action::Slide(slide)),
-        "scale" => (Shape::Breath, Action::Swell(swell)),
-        _ => (Shape::Pulse, Action::Swell(swell)),
+        "swing" => (Waveform::Sine, Action::Turn(axis * value.to_radians())),
+        "move" => (Waveform::Sine, Action::Slide(slide)),
+        "bounce" => (Waveform::Hop, Action::Slide(slide)),
+        "scale" => (Waveform::Breath, Action::Swell(swell)),
+        _ => (Waveform::Pulse, Action::Swell(swell)),
     };
-    let cycle = Cycle { shape, action, phase: if phase.is_finite() { phase.rem_euclid(1.0) } else { 0.0 } };
+    let cycle = Cycle { waveform, action, phase: if phase.is_finite() { phase.rem_euclid(1.0) } else { 0.0 } };
     site.afford(cycle.detail() as f64)?;
     let drive = |cycle: Cycle| Drive { period: context.clock, curve: Arc::new(cycle) };
     let undo = drive(Cycle { action: Action::Shrink(swell), ..cycle });

@@ -31,7 +31,7 @@ const DOUBLINGS: i32 = 10;
 const LOOSEST_BY_CHOICE: f64 = 0.004;
 
 /// Some faces of a skin, in the frame of one bone.
-struct Patch {
+struct Submesh {
     bone: usize,
     mesh: Mesh,
     /// For each of its points, the index in the skin.
@@ -81,7 +81,7 @@ impl<'a> Poses<'a> {
     }
 
     /// The patch of `bone`, with the faces that have a corner for which `owns` holds.
-    fn patch(&self, bone: usize, owns: impl Fn(&Weight) -> bool, tolerance: f64, doublings: i32) -> Patch {
+    fn patch(&self, bone: usize, owns: impl Fn(&Weight) -> bool, tolerance: f64, doublings: i32) -> Submesh {
         let (mesh, points) =
             self.shape.mesh.select(|face| face.0.iter().any(|&corner| owns(&self.skeleton.weights[corner as usize])));
         let probes: Vec<usize> =
@@ -96,12 +96,12 @@ impl<'a> Poses<'a> {
                 samples.choose(stray)
             }
         };
-        Patch { bone, mesh, points, keys: (0..=doublings).map(keys).collect() }
+        Submesh { bone, mesh, points, keys: (0..=doublings).map(keys).collect() }
     }
 
     /// The whole skin as one patch if that meets the budget, or else one for each bone, and the doublings that it took.
-    fn patches(&self, tolerance: f64) -> (Vec<Patch>, usize) {
-        let fits = |patches: &[Patch], doubling: usize| {
+    fn patches(&self, tolerance: f64) -> (Vec<Submesh>, usize) {
+        let fits = |patches: &[Submesh], doubling: usize| {
             patches.iter().map(|patch| patch.points.len() * (patch.keys[doubling].len() - 1)).sum::<usize>() <= BUDGET
         };
         let whole = vec![self.patch(0, |_| true, tolerance, 1)];
@@ -111,7 +111,7 @@ impl<'a> Poses<'a> {
         let strongest = |weight: &Weight| weight.pulls().max_by(|a, b| a.1.total_cmp(&b.1)).map(|pull| pull.0);
         let each = (0..self.skeleton.bones.len()).into_par_iter();
         let each = each.map(|bone| self.patch(bone, |weight| strongest(weight) == Some(bone), tolerance, DOUBLINGS));
-        let patches: Vec<Patch> = each.filter(|patch| !patch.points.is_empty()).collect();
+        let patches: Vec<Submesh> = each.filter(|patch| !patch.points.is_empty()).collect();
         let doubling = (0..DOUBLINGS as usize).find(|&doubling| fits(&patches, doubling)).unwrap_or(DOUBLINGS as usize);
         (patches, doubling)
     }
@@ -176,7 +176,7 @@ impl Scene {
                 job.remark(note.hint("`--bones` and .glb bend it exactly, by bones"));
             }
             let is_whole = patches.len() == 1 && patches[0].bone == 0;
-            let add_shape = |Patch { bone, mut mesh, points, keys }: Patch| {
+            let add_shape = |Submesh { bone, mut mesh, points, keys }: Submesh| {
                 let keys = poses.frames.pick(&keys[doubling], |pose| poses.points(&points, bone, pose));
                 mesh.points.clone_from(&keys.values[0]);
                 let bend = (keys.values.len() > 1).then(|| Bend::Vertices(store.track(&mut scene.clocks, keys)));

@@ -87,9 +87,9 @@ pub fn escaped(text: &str) -> String {
 }
 
 /// The fields of a query or a posted form.
-pub struct Form(Vec<(String, String)>);
+pub struct Fields(Vec<(String, String)>);
 
-impl Form {
+impl Fields {
     pub fn parse(encoded: &[u8]) -> Self {
         Self(form_urlencoded::parse(encoded).into_owned().collect())
     }

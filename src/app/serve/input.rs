@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::folder::{self, Kind};
-use super::http::{Answer, Form, refusal};
+use super::http::{Answer, Fields, refusal};
 use super::studio::Studio;
 use super::text;
 use crate::Model;
@@ -59,11 +59,11 @@ pub struct Input {
 impl Input {
     /// The fields are `name` and, if wanted, `text` in place of the file's, `entry`, `clip`, `in-place`,
     /// `set CONTROL`, and those of [`read_recording`].
-    pub fn new(studio: &Studio, form: &Form, job: &Job) -> Answer<Self> {
+    pub fn new(studio: &Studio, fields: &Fields, job: &Job) -> Answer<Self> {
         let Studio { folder, config, .. } = studio;
-        let given = form.need("name")?;
+        let given = fields.need("name")?;
         let (name, kind) = (folder::file_name(given), folder.kind(given)?);
-        let text = form
+        let text = fields
             .get("text")
             .map_or_else(|| folder.read(given).map(|bytes| text::decode(&bytes)), |text| Ok(text.into()))?;
         if kind == Kind::Recording {
@@ -71,24 +71,24 @@ impl Input {
         }
         let bytes = encoding::marked(&text);
         let finder = Finder::new(&config.limits).within(&folder.root);
-        let track = form.get("track").filter(|track| !track.is_empty());
-        let recording = track.map(|track| read_recording(studio, track, form, job)).transpose()?;
+        let track = fields.get("track").filter(|track| !track.is_empty());
+        let recording = track.map(|track| read_recording(studio, track, fields, job)).transpose()?;
         let track = track.map(|track| (track.to_owned(), recording.clone().and_then(Result::err)));
 
         let entries = legacy::entries(name, &bytes);
         let is_entry = |entry: &&str| entries.iter().any(|known| known.eq_ignore_ascii_case(entry));
-        let entry = [form.get("entry"), config.options.entry.as_deref()].into_iter().flatten().find(is_entry);
+        let entry = [fields.get("entry"), config.options.entry.as_deref()].into_iter().flatten().find(is_entry);
         let mut options = Options {
             entry: entry.map(str::to_owned).or_else(|| first_visible_entry(name, &bytes, &entries, job)),
             recording: recording.map_or_else(|| config.options.recording.clone(), Result::ok),
-            in_place: form.value::<Option<bool>>("in-place")?.unwrap_or(config.options.in_place),
+            in_place: fields.value::<Option<bool>>("in-place")?.unwrap_or(config.options.in_place),
             includes: (name == given).then(|| finder.includes()),
             ..Options::default()
         };
         let outline = (kind == Kind::Lsys)
             .then(|| lsys::outline(name, &bytes, &options.choices(), &Job::new(job.limits.clone())));
         let clips = outline.and_then(Result::ok).map_or_else(Vec::new, |outline| outline.clips);
-        let clip = form.get("clip").or(config.options.clip.as_deref());
+        let clip = fields.get("clip").or(config.options.clip.as_deref());
         options.clip = clips.iter().find(|known| Some(known.as_str()) == clip).cloned();
         let mut input = Self { name: name.into(), text, entries, clips, controls: None, bytes, options, finder, track };
         let read_controls = |input: &Self| match kind {
@@ -96,7 +96,7 @@ impl Input {
             _ => lsys_controls(name, &input.bytes, &input.options, &Job::new(job.limits.clone())),
         };
         input.controls = read_controls(&input);
-        if input.choose(form, &config.options, job)? {
+        if input.choose(fields, &config.options, job)? {
             // The other numbers may be formulas of the chosen ones.
             let again = read_controls(&input).unwrap_or_default();
             for control in input.controls.iter_mut().flatten().filter(|control| control.chosen.is_none()) {
@@ -107,7 +107,7 @@ impl Input {
     }
 
     /// Sets each control that the page or the command line has a value for, in that order. Tells if there was any.
-    fn choose(&mut self, form: &Form, command: &Options, job: &Job) -> Answer<bool> {
+    fn choose(&mut self, fields: &Fields, command: &Options, job: &Job) -> Answer<bool> {
         for Control { name, chosen, written, .. } in self.controls.iter_mut().flatten() {
             let commanded = match name.as_str() {
                 "iterations:" => command.iterations,
@@ -115,15 +115,15 @@ impl Input {
                 _ => command.defines.iter().find(|(known, _)| known == name).map(|&(_, value)| value),
             };
             let field = format!("set {name}");
-            *chosen = match form.get(&field) {
+            *chosen = match fields.get(&field) {
                 None => commanded,
                 Some(FROM_TEXT) => None,
-                Some(_) => Some(form.value(&field)?),
+                Some(_) => Some(fields.value(&field)?),
             };
             let Some(value) = *chosen else { continue };
             match name.as_str() {
                 "iterations:" => self.options.iterations = Some(value),
-                "seed:" => self.options.seed = form.get(&field).map(|_| value as u64).or(command.seed),
+                "seed:" => self.options.seed = fields.get(&field).map(|_| value as u64).or(command.seed),
                 _ => self.options.defines.push((name.clone(), value)),
             }
             if written.is_some() {
@@ -159,12 +159,12 @@ impl Input {
 }
 
 /// Reads the file `track` as `track-unit` and the other `track-` fields say. Only a forbidden name fails the request.
-fn read_recording(studio: &Studio, track: &str, form: &Form, job: &Job) -> Answer<Result<Arc<Recording>>> {
+fn read_recording(studio: &Studio, track: &str, fields: &Fields, job: &Job) -> Answer<Result<Arc<Recording>>> {
     let bytes = match studio.folder.read(track) {
         Err(refused) if refused.status == 403 => return Err(refused),
         read => read.map_err(|refused| Diagnostic::error(refused.message).hint("choose another recording")),
     };
-    let field = |name| form.get(name).map(str::trim).filter(|value| !value.is_empty());
+    let field = |name| fields.get(name).map(str::trim).filter(|value| !value.is_empty());
     let read = || {
         let unit = field("track-unit").map(recording::unit).transpose().map_err(Diagnostic::error)?;
         let axes = field("track-axes").map(str::parse::<Axes>).transpose().map_err(Diagnostic::error)?;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::http::Form as Fields;
+use super::http::Fields;
 use super::overlay;
 use super::studio::Studio;
 use crate::Model;

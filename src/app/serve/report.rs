@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 
-use super::http::Form as Fields;
+use super::http::Fields;
 use super::input::{Control, Input};
 use super::play;
 use super::preview::keyed_world;

@@ -10,7 +10,7 @@ use std::{io, thread};
 use tiny_http::Request;
 
 use super::builds::Build;
-use super::http::{self, Answer, Form, Reply, refusal};
+use super::http::{self, Answer, Fields, Reply, refusal};
 use super::relay::{self, Exchange, Relay, listen};
 use super::studio::Studio;
 use crate::base::job::Job;
@@ -52,7 +52,7 @@ fn answer(studio: &Studio, request: &mut Request, exchange: Option<&Exchange>) -
     let exchange = exchange.ok_or_else(|| refusal(403, format!("the studio is on port {}", studio.port)))?;
     let url = request.url().to_owned();
     let (path, query) = url.split_once('?').unwrap_or((&url, ""));
-    let query = Form::parse(query.as_bytes());
+    let query = Fields::parse(query.as_bytes());
     let body = body(request, studio.largest_body(path, &query)?)?;
     let job =
         Job::new(studio.config.limits.clone()).with_cache(studio.cache.clone(), query.get("draft") == Some("true"));

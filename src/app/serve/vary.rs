@@ -3,7 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
-use super::http::{Answer, Form, Reply};
+use super::http::{Answer, Fields, Reply};
 use super::input::Input;
 use super::report::range;
 use super::studio::Studio;
@@ -20,10 +20,10 @@ const DRAWS: f64 = 20.0;
 
 /// The next relative after the first `from` of the litter `round`, near or `far`: its picture, the edits that adopt it,
 /// and where to go on from. It is null when there are no more.
-pub fn relative(_: &Studio, input: &Input, form: &Form, job: &Job) -> Answer {
-    let (from, distance) = (form.value("from")?, if form.value("far")? { Distance::Far } else { Distance::Near });
+pub fn relative(_: &Studio, input: &Input, fields: &Fields, job: &Job) -> Answer {
+    let (from, distance) = (fields.value("from")?, if fields.value("far")? { Distance::Far } else { Distance::Near });
     job.limits.check(Limit::Relatives, from as f64 / DRAWS, "start another round")?;
-    let mut family = Family::new(&input.name, &input.bytes, &input.options, distance, form.value("round")?, job)?;
+    let mut family = Family::new(&input.name, &input.bytes, &input.options, distance, fields.value("round")?, job)?;
     family.resume(from);
     let Some((relative, scene)) = family.next(job)? else { return Reply::json(Value::Null) };
     let picture = render::png(&scene, &Shot { size: SIZE, ..Shot::default() }, job)?;

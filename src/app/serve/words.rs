@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::folder;
-use super::http::{Answer, Form, Reply};
+use super::http::{Answer, Fields, Reply};
 use super::studio::Studio;
 use crate::app::finder::Finder;
 use crate::language::ide::{self, Buffer, Category, Completion, Help};
@@ -14,23 +14,23 @@ pub fn vocabulary() -> Value {
 }
 
 /// Asks about the place `at`, in UTF-16 units, of the `text` of the file `name`.
-fn ask(studio: &Studio, form: &Form, question: impl FnOnce(Buffer, usize) -> Value) -> Answer {
-    let (given, text, limits) = (form.need("name")?, form.need("text")?, &studio.config.limits);
+fn ask(studio: &Studio, fields: &Fields, question: impl FnOnce(Buffer, usize) -> Value) -> Answer {
+    let (given, text, limits) = (fields.need("name")?, fields.need("text")?, &studio.config.limits);
     studio.folder.kind(given)?;
     let (name, includes) = (folder::file_name(given), Finder::new(limits).within(&studio.folder.root).includes());
     let buffer = Buffer { name, text, includes: (name == given).then_some(&includes), limits };
-    Reply::json(question(buffer, ide::bytes_in(text, form.value("at")?)))
+    Reply::json(question(buffer, ide::bytes_in(text, fields.value("at")?)))
 }
 
 fn word(Help { name, detail, text, .. }: &Help) -> Value {
     json!({ "name": name, "detail": detail, "help": text })
 }
 
-pub fn help(studio: &Studio, form: &Form) -> Answer {
-    ask(studio, form, |buffer, at| buffer.help(at).map(|(help, _)| word(&help)).into())
+pub fn help(studio: &Studio, fields: &Fields) -> Answer {
+    ask(studio, fields, |buffer, at| buffer.help(at).map(|(help, _)| word(&help)).into())
 }
 
-pub fn complete(studio: &Studio, form: &Form) -> Answer {
+pub fn complete(studio: &Studio, fields: &Fields) -> Answer {
     let item = |Completion { help, insert, leads_on }: &Completion| {
         let is_fixed = matches!(
             help.category,
@@ -38,7 +38,7 @@ pub fn complete(studio: &Studio, form: &Form) -> Answer {
         );
         json!({ "word": word(help), "insert": insert, "leadsOn": leads_on, "free": !is_fixed })
     };
-    ask(studio, form, |buffer, at| {
+    ask(studio, fields, |buffer, at| {
         let found = buffer.complete(at);
         let [typed, tail] =
             [found.range.start..at, at..found.range.end].map(|part| buffer.text[part].encode_utf16().count());

@@ -20,13 +20,13 @@ pub struct Mismatch {
 }
 
 /// A way in which a translation looks different, though it has the same shape.
-pub struct Blemish {
+pub struct StyleDifference {
     pub message: &'static str,
     pub span: Span,
 }
 
 /// How `new` differs from `old`.
-pub fn compare(old: &Rig, new: &Rig) -> Result<Vec<Blemish>, Mismatch> {
+pub fn compare(old: &Rig, new: &Rig) -> Result<Vec<StyleDifference>, Mismatch> {
     let ends = old.segments.iter().flat_map(|step| [step.start, step.end]);
     let corners = old.polygons.iter().flat_map(|polygon| &polygon.corners).map(|corner| corner.0);
     let close = CLOSE * Bounds::of(ends.chain(corners)).diagonal();
@@ -78,7 +78,7 @@ fn differ<T>(old: &[T], new: &[T], alike: impl Fn(&T, &T) -> bool) -> Option<usi
     unlike.or((old.len() != new.len()).then_some(old.len().min(new.len())))
 }
 
-fn blemishes(old: &Rig, new: &Rig, outlines: &[Vec<Outline>; 2]) -> Vec<Blemish> {
+fn blemishes(old: &Rig, new: &Rig, outlines: &[Vec<Outline>; 2]) -> Vec<StyleDifference> {
     let (steps, polygons) = (|| old.segments.iter().zip(&new.segments), || outlines[0].iter().zip(&outlines[1]));
     let color = |rig: &Rig, material: MaterialId| Vec3::from(rig.materials[material].color);
     let paints = steps().map(|(a, b)| (a.material, b.material, a.span));
@@ -97,7 +97,7 @@ fn blemishes(old: &Rig, new: &Rig, outlines: &[Vec<Outline>; 2]) -> Vec<Blemish>
             old.polygons.iter().find(|polygon| folds(polygon)).map(|polygon| polygon.span),
         ),
     ];
-    found.into_iter().filter_map(|(message, span)| Some(Blemish { message, span: span? })).collect()
+    found.into_iter().filter_map(|(message, span)| Some(StyleDifference { message, span: span? })).collect()
 }
 
 /// Whether a fan from the first corner doubles back on itself.

@@ -15,7 +15,7 @@ use crate::base::limits::grouped;
 use crate::language::input::Choices;
 use crate::language::legacy::{Format, Notes, System, is_legacy};
 use crate::language::lsys;
-use compare::{Blemish, Mismatch};
+use compare::{Mismatch, StyleDifference};
 use original::{Original, Translation};
 
 /// Does the work of [`convert`](crate::convert::convert).
@@ -54,7 +54,7 @@ pub fn convert(name: &str, bytes: &[u8], options: &Choices, job: &Job) -> Result
 
 impl Original<'_> {
     /// Draws a translation, as any user's build would, and compares the two.
-    fn prove(&self, translation: &Translation, job: &Job) -> Result<Vec<Blemish>, Mismatch> {
+    fn prove(&self, translation: &Translation, job: &Job) -> Result<Vec<StyleDifference>, Mismatch> {
         let draw = |text: &String| {
             let drawing =
                 lsys::draw("converted.lsys", text.as_bytes(), &Choices::default(), &Job::new(job.limits.clone()));
@@ -67,8 +67,8 @@ impl Original<'_> {
         compare::compare(&self.rig, &translation.steady.as_ref().map_or(Ok(drawing), draw)?.rig)
     }
 
-    fn accept(&self, translation: Translation, blemishes: &[Blemish], job: &Job) -> String {
-        for &Blemish { message, span } in blemishes {
+    fn accept(&self, translation: Translation, blemishes: &[StyleDifference], job: &Job) -> String {
+        for &StyleDifference { message, span } in blemishes {
             job.remark(
                 Diagnostic::warning(message).at(span).hint("every step and corner is in its place all the same"),
             );

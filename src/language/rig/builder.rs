@@ -19,7 +19,7 @@ use crate::language::vocabulary::{Bones, Hub, Kind, TAIL_CARRY};
 
 /// A step to draw, in rest space.
 #[derive(Clone, Copy, Debug)]
-pub struct Stroke {
+pub struct NewSegment {
     pub start: DVec3,
     pub end: DVec3,
     /// A unit quaternion whose Y is the heading.
@@ -228,12 +228,12 @@ impl<'a> Builder<'a> {
     }
 
     /// Draws a step with a round section.
-    pub fn draw(&mut self, stroke: Stroke) -> Result<()> {
+    pub fn draw(&mut self, stroke: NewSegment) -> Result<()> {
         self.draw_as(Section::CIRCLE, stroke)
     }
 
-    pub fn draw_as(&mut self, mut section: Section, stroke: Stroke) -> Result<()> {
-        let Stroke { start, end, rotation, mut width, object, material, in_polygon, span } = stroke;
+    pub fn draw_as(&mut self, mut section: Section, stroke: NewSegment) -> Result<()> {
+        let NewSegment { start, end, rotation, mut width, object, material, in_polygon, span } = stroke;
         self.follow_mark()?;
         let id = SegmentId::new(self.rig.segments.len());
         if let Some(warp) = self.warps.get(&self.joint()) {

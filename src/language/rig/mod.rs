@@ -12,7 +12,7 @@ mod placement;
 mod tilde;
 mod tree;
 
-pub use builder::{Builder, Drawing, Footprint, Generation, Stroke};
+pub use builder::{Builder, Drawing, Footprint, Generation, NewSegment};
 pub use limits::{Shares, commonest};
 pub use paint::{Color, Material, Object};
 pub use parts::{
@@ -21,6 +21,6 @@ pub use parts::{
 };
 pub use placement::Prototype;
 pub use tilde::{Arg, Command};
-pub use tree::{Anatomy, Placement, Rig, Web};
+pub use tree::{Anatomy, PlacedModel, Rig, Web};
 
 pub use crate::language::grammar::{ClipLine, Current, Gravity, Scenery};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 
-use super::tree::Placement;
+use super::tree::PlacedModel;
 use super::{
     Arg, Builder, Command, Footprint, Joint, JointId, Mark, MarkId, Polygon, Rig, Role, Segment, SegmentId, Setting,
     Size, Tilde, TildeId,
@@ -195,8 +195,8 @@ impl Builder<'_> {
             marks: own.marks.iter().map(|(name, mark)| (name.clone(), MarkId(first.marks + mark.0))).collect(),
         }));
         let (joints_end, setting) = (rig.joints.len() as u32, model.setting.clone());
-        rig.placements.push(Placement { root, joints_end, parent: None, size: place.size, setting });
-        rig.placements.extend(own.placements.iter().map(|inner| Placement {
+        rig.placements.push(PlacedModel { root, joints_end, parent: None, size: place.size, setting });
+        rig.placements.extend(own.placements.iter().map(|inner| PlacedModel {
             root: joint(inner.root),
             joints_end: root.0 + inner.joints_end,
             parent: Some(inner.parent.map_or(outer, |parent| outer + 1 + parent)),
@@ -222,7 +222,7 @@ fn shifted<T: Copy + std::ops::Add<Output = T>>(range: &Range<T>, by: T) -> Rang
 
 impl Rig {
     /// The innermost placed model that a joint is a part of.
-    pub fn placement_at(&self, joint: JointId) -> Option<&Placement> {
+    pub fn placement_at(&self, joint: JointId) -> Option<&PlacedModel> {
         let last = self.placements[..self.placements.partition_point(|placement| placement.root <= joint)].last();
         std::iter::successors(last, |inner| Some(&self.placements[inner.parent?]))
             .find(|placement| joint.0 < placement.joints_end)

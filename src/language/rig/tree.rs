@@ -23,7 +23,7 @@ pub struct Rig {
     /// The joints, in order, that another clip rests elsewhere against their parents. Each needs a bone.
     pub reposed: Vec<JointId>,
     /// The creatures that `~(model)` has placed, each before those that it places itself.
-    pub placements: Vec<Placement>,
+    pub placements: Vec<PlacedModel>,
     /// Its fused skins and webs. The parts that growth sheds are in none.
     pub anatomy: Anatomy,
     /// The steps that a stretch in a chain has reshaped, as the turtle drew them.
@@ -166,7 +166,7 @@ pub struct Anatomy {
 
 /// A creature that `~(model)` has placed.
 #[derive(Clone, Debug)]
-pub struct Placement {
+pub struct PlacedModel {
     /// The hub of its tilde, which carries all of it and nothing else.
     pub root: JointId,
     /// One past the last of its joints.

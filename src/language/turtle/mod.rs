@@ -16,7 +16,7 @@ use crate::language::derive::Module;
 use crate::language::expr::{Env, chance};
 use crate::language::grammar::{Detail, Grammar};
 use crate::language::rig::{
-    Builder, Command, Footprint, JointId, MaterialId, Polygon, Prototype, Rig, Section, Setting, Skin, Stroke,
+    Builder, Command, Footprint, JointId, MaterialId, NewSegment, Polygon, Prototype, Rig, Section, Setting, Skin,
 };
 use crate::language::vocabulary::{Action, Amount, Surfacing};
 use brush::Brush;
@@ -205,7 +205,7 @@ impl<'a> Turtle<'a> {
             let (object, material, in_polygon) = (brush.object, self.material(), !self.outlines.is_empty());
             let section = Section { shares: self.state.oval, round: brush.round };
             self.builder
-                .draw_as(section, Stroke { start, end, rotation, width, object, material, in_polygon, span })?;
+                .draw_as(section, NewSegment { start, end, rotation, width, object, material, in_polygon, span })?;
             if let Some(pull) = self.grammar.settings.tropism {
                 self.state.pose.bend(pull.into());
             }

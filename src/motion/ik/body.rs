@@ -5,9 +5,9 @@ use std::f64::consts::PI;
 use glam::{DQuat, DVec3};
 
 use super::joint::rotation_vector;
-use super::newton::{Inertia, Load, descend};
+use super::newton::{CostTerms, Inertia, descend};
 use super::scratch::Scratch;
-use super::search::{Progress, improves, restart};
+use super::search::{Convergence, improves, restart};
 pub use super::tree::{Body, Goal};
 use super::{Effort, Report};
 use crate::base::space::Frame;
@@ -92,13 +92,13 @@ pub(super) fn solve_with(
     let enough = effort.tolerance * length;
 
     let mut attempt = |goals: &[Goal], restarts: usize, pose: &mut [DQuat]| {
-        let assess = |_: &[DQuat], frames: &[Frame], loads: &mut [Load]| {
+        let assess = |_: &[DQuat], frames: &[Frame], loads: &mut [CostTerms]| {
             goals.iter().map(|goal| goal.load(frames[goal.link], length, &mut loads[goal.link])).sum()
         };
         let (start, mut best) = (*shift, f64::INFINITY);
         restart(body.links, restarts, enough, pose, |pose| {
             let mut slid = start;
-            let report = descend(body, inertia, Progress::new(effort, length), (pose, &mut slid), assess, f64::sqrt);
+            let report = descend(body, inertia, Convergence::new(effort, length), (pose, &mut slid), assess, f64::sqrt);
             if improves(report.miss, best, enough) {
                 (best, *shift) = (report.miss, slid);
             }
@@ -122,7 +122,7 @@ pub(super) fn solve_with(
 
 impl Goal {
     /// Adds its springs to its link's load, and returns its weighted error, squared.
-    fn load(&self, link: Frame, length: f64, load: &mut Load) -> f64 {
+    fn load(&self, link: Frame, length: f64, load: &mut CostTerms) -> f64 {
         let (tip, weight) = (link * self.tip, if self.firm { FIRMNESS * FIRMNESS } else { 1.0 });
         let error = self.target.origin - tip.origin;
         load.tie(tip.origin, error, weight);

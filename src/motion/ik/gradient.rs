@@ -10,9 +10,9 @@ use glam::{DQuat, DVec3};
 use super::body::in_a_row;
 use super::clearance::contacts;
 use super::joint::rotation_vector;
-use super::newton::{Inertia, Load, descend};
+use super::newton::{CostTerms, Inertia, descend};
 use super::scratch::Scratch;
-use super::search::{Progress, persist, restart};
+use super::search::{Convergence, persist, restart};
 use super::tree::Body;
 use super::{Chain, Effort, Report};
 use crate::base::space::Frame;
@@ -72,14 +72,16 @@ pub fn solve(chain: &Chain, goal: Frame, comfort: &Comfort, effort: Effort, pose
     let joints: Scratch<f64> =
         (0..pose.len()).map(|link| (links / 24.0).max(0.15) * (1.15 - link as f64 / links)).collect();
     let body = Body { links: chain.links, parents: &parents, free_root: false };
-    let go_down = |comfort: &Comfort, rounding: f64, progress: Progress, pose: &mut [DQuat]| {
+    let go_down = |comfort: &Comfort, rounding: f64, convergence: Convergence, pose: &mut [DQuat]| {
         let function = Function { chain, goal, comfort, length, start: &start, rounding };
-        let assess = |pose: &[DQuat], frames: &[Frame], loads: &mut [Load]| function.assess(pose, frames, loads);
+        let assess = |pose: &[DQuat], frames: &[Frame], loads: &mut [CostTerms]| function.assess(pose, frames, loads);
         let inertia = Inertia { joints: &joints, root: 0.0 };
-        descend(&body, &inertia, progress, (pose, &mut DVec3::default()), assess, |cost| cost * length)
+        descend(&body, &inertia, convergence, (pose, &mut DVec3::default()), assess, |cost| cost * length)
     };
     let arrive = |pose: &mut [DQuat]| {
-        persist(chain, goal.origin, effort, pose, |progress, pose| go_down(&Comfort::default(), 0.0, progress, pose))
+        persist(chain, goal.origin, effort, pose, |convergence, pose| {
+            go_down(&Comfort::default(), 0.0, convergence, pose)
+        })
     };
     if comfort.distance > 0.0 && comfort.rotation + comfort.torsion + comfort.avoid == 0.0 {
         return arrive(pose);
@@ -91,7 +93,8 @@ pub fn solve(chain: &Chain, goal: Frame, comfort: &Comfort, effort: Effort, pose
     let roundings = [0.03, 0.003, effort.tolerance.max(1e-9)];
     let through = |roundings: &[f64], pose: &mut [DQuat]| {
         roundings.iter().copied().fold(Report::default(), |before, rounding| {
-            let report = go_down(comfort, rounding, Progress::new(Effort { tolerance: 1e-9, ..effort }, length), pose);
+            let report =
+                go_down(comfort, rounding, Convergence::new(Effort { tolerance: 1e-9, ..effort }, length), pose);
             Report { iterations: before.iterations + report.iterations, ..report }
         })
     };
@@ -130,13 +133,13 @@ fn rounded(weight: f64, size: f64, rounding: f64) -> (f64, f64) {
 
 impl Function<'_> {
     /// Its value. Its gradient and curvature go into the loads.
-    fn assess(&self, pose: &[DQuat], frames: &[Frame], loads: &mut [Load]) -> f64 {
+    fn assess(&self, pose: &[DQuat], frames: &[Frame], loads: &mut [CostTerms]) -> f64 {
         let last = pose.len() - 1;
         let tip = frames[last] * self.chain.tip;
         self.tip(tip, &mut loads[last]) + self.joints(pose, loads) + self.overlap(frames, tip.origin, loads)
     }
 
-    fn tip(&self, tip: Frame, load: &mut Load) -> f64 {
+    fn tip(&self, tip: Frame, load: &mut CostTerms) -> f64 {
         let error = self.goal.origin - tip.origin;
         let (away, stiffness) =
             rounded(self.comfort.distance / self.length, error.length(), self.rounding * self.length);
@@ -147,12 +150,12 @@ impl Function<'_> {
         away + askew
     }
 
-    fn joints(&self, pose: &[DQuat], loads: &mut [Load]) -> f64 {
+    fn joints(&self, pose: &[DQuat], loads: &mut [CostTerms]) -> f64 {
         let (torsion, inertia) = (self.comfort.torsion / pose.len() as f64, self.comfort.inertia / pose.len() as f64);
         if torsion + inertia == 0.0 {
             return 0.0;
         }
-        let term = |(index, (turn, load)): (usize, (&DQuat, &mut Load))| {
+        let term = |(index, (turn, load)): (usize, (&DQuat, &mut CostTerms))| {
             let posture = self.comfort.posture.get(index).copied().unwrap_or_default();
             let [relaxing, back] = [posture, self.start[index]].map(|other| rotation_vector(turn.conjugate() * other));
             let (strain, stiffness) = rounded(torsion / PI, relaxing.length(), ROUNDING / pose.len() as f64);
@@ -163,7 +166,7 @@ impl Function<'_> {
         pose.iter().zip(loads).enumerate().map(term).sum()
     }
 
-    fn overlap(&self, frames: &[Frame], tip: DVec3, loads: &mut [Load]) -> f64 {
+    fn overlap(&self, frames: &[Frame], tip: DVec3, loads: &mut [CostTerms]) -> f64 {
         if self.comfort.avoid == 0.0 {
             return 0.0;
         }

@@ -6,7 +6,7 @@ use super::body;
 use super::joint::Freedom;
 use super::newton::Inertia;
 use super::scratch::{Scratch, pooled};
-use super::search::{DAMPING_GROWTH, Progress, buckle, persist};
+use super::search::{Convergence, DAMPING_GROWTH, buckle, persist};
 use super::tree::{Body, Goal};
 use super::{Chain, Effort, Report};
 use crate::base::space::Frame;
@@ -28,7 +28,7 @@ const DAMPING_DECAY: f64 = 0.6;
 /// assert!(report.miss < 0.001);
 /// ```
 pub fn solve(chain: &Chain, goal: DVec3, effort: Effort, pose: &mut [DQuat]) -> Report {
-    persist(chain, goal, effort, pose, |progress, pose| descend(chain, goal, progress, pose))
+    persist(chain, goal, effort, pose, |convergence, pose| descend(chain, goal, convergence, pose))
 }
 
 /// Puts the tip on `goal` and turns it to match. Where it cannot do both, the position comes first.
@@ -82,12 +82,12 @@ struct Linear {
     error: DVec3,
 }
 
-fn descend(chain: &Chain, goal: DVec3, mut progress: Progress, pose: &mut [DQuat]) -> Report {
+fn descend(chain: &Chain, goal: DVec3, mut convergence: Convergence, pose: &mut [DQuat]) -> Report {
     let empty = || Linear { columns: Scratch::new(), error: DVec3::ZERO };
     let (mut here, mut there, mut trial) = (empty(), empty(), Scratch::of(pose));
     here.measure(chain, goal, pose);
     let mut caution = here.columns.len() as f64 / 40.0;
-    while progress.goes_on(here.error.length()) {
+    while convergence.goes_on(here.error.length()) {
         let pull = here.pull(caution * here.error.length_squared());
         trial.copy_from_slice(pose);
         for columns in here.columns.chunk_by(|a, b| a.link == b.link) {
@@ -105,7 +105,7 @@ fn descend(chain: &Chain, goal: DVec3, mut progress: Progress, pose: &mut [DQuat
             caution *= DAMPING_GROWTH;
         }
     }
-    progress.report(here.error.length())
+    convergence.report(here.error.length())
 }
 
 impl Linear {

@@ -8,7 +8,7 @@ use glam::{DQuat, DVec3};
 use super::Report;
 use super::joint::Freedom;
 use super::scratch::{Scratch, pooled};
-use super::search::{DAMPING_GROWTH, Progress};
+use super::search::{Convergence, DAMPING_GROWTH};
 use super::tree::Body;
 use crate::base::space::Frame;
 
@@ -32,7 +32,7 @@ fn add(sum: &mut Screw, factor: f64, part: &Screw) {
 
 /// The springs on one link: the slope and the curvature of the cost as the link moves.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Load {
+pub(super) struct CostTerms {
     force: Screw,
     stiffness: [Screw; 6],
     /// On the link's own joint, in the link's frame.
@@ -40,7 +40,7 @@ pub(super) struct Load {
     pub joint_stiffness: f64,
 }
 
-impl Load {
+impl CostTerms {
     fn spring(&mut self, line: &Screw, force: f64, stiffness: f64) {
         add(&mut self.force, force, line);
         self.stiffness.iter_mut().zip(line).for_each(|(row, part)| add(row, stiffness * part, line));
@@ -64,11 +64,11 @@ impl Load {
     }
 
     /// Lets the link give way along `motion`, and leaves what its carrier then feels.
-    fn release(&mut self, motion: Screw, force: f64, stiffness: f64) -> Release {
+    fn release(&mut self, motion: Screw, force: f64, stiffness: f64) -> Elimination {
         let coupling = self.stiffness.map(|row| dot(&row, &motion));
         let (force, stiffness) = (force + dot(&self.force, &motion), stiffness + dot(&coupling, &motion).max(0.0));
         self.spring(&coupling, -force / stiffness, -1.0 / stiffness);
-        Release { motion, coupling, force, stiffness }
+        Elimination { motion, coupling, force, stiffness }
     }
 
     fn carry(&mut self, other: &Self) {
@@ -78,14 +78,14 @@ impl Load {
 }
 
 /// How far a link gives way along one motion, once its carrier's motion is known.
-struct Release {
+struct Elimination {
     motion: Screw,
     coupling: Screw,
     force: f64,
     stiffness: f64,
 }
 
-impl Release {
+impl Elimination {
     fn follow(&self, moved: &mut Screw) -> f64 {
         let amount = (self.force - dot(&self.coupling, moved)) / self.stiffness;
         add(moved, amount, &self.motion);
@@ -93,7 +93,7 @@ impl Release {
     }
 }
 
-pooled!(Load, Release, Screw, (usize, Freedom));
+pooled!(CostTerms, Elimination, Screw, (usize, Freedom));
 
 /// A pose with what a cost makes of it.
 #[derive(Clone)]
@@ -101,7 +101,7 @@ struct State {
     pose: Scratch<DQuat>,
     shift: DVec3,
     frames: Scratch<Frame>,
-    loads: Scratch<Load>,
+    loads: Scratch<CostTerms>,
     cost: f64,
 }
 
@@ -114,26 +114,26 @@ pub(super) struct Inertia<'a> {
 }
 
 /// Goes down a cost. `assess` returns it for a pose and its frames, and adds its springs to the loads. `error` turns it
-/// into the figure that `progress` watches, and that is reported.
+/// into the figure that `convergence` watches, and that is reported.
 pub(super) fn descend(
     body: &Body,
     inertia: &Inertia,
-    mut progress: Progress,
+    mut convergence: Convergence,
     (pose, shift): (&mut [DQuat], &mut DVec3),
-    assess: impl Fn(&[DQuat], &[Frame], &mut [Load]) -> f64,
+    assess: impl Fn(&[DQuat], &[Frame], &mut [CostTerms]) -> f64,
     error: impl Fn(f64) -> f64,
 ) -> Report {
     let measure = |state: &mut State| {
         state.frames = body.posed(&state.pose, state.shift);
-        state.loads.fill(Load::default());
+        state.loads.fill(CostTerms::default());
         state.cost = assess(&state.pose, &state.frames, &mut state.loads);
     };
-    let loads = pose.iter().map(|_| Load::default()).collect();
+    let loads = pose.iter().map(|_| CostTerms::default()).collect();
     let mut here = State { pose: Scratch::of(pose), shift: *shift, frames: Scratch::new(), loads, cost: 0.0 };
     measure(&mut here);
     let mut there = here.clone();
     let mut caution = 2.0;
-    while progress.goes_on(error(here.cost)) {
+    while convergence.goes_on(error(here.cost)) {
         step(body, inertia, caution * here.cost, &here, &mut there);
         measure(&mut there);
         if there.cost < here.cost {
@@ -145,7 +145,7 @@ pub(super) fn descend(
     }
     pose.copy_from_slice(&here.pose);
     *shift = here.shift;
-    progress.report(error(here.cost))
+    convergence.report(error(here.cost))
 }
 
 /// Sets the pose `there` to one damped step from `here`. Joints that it would press against their limits stay out of it.
@@ -184,9 +184,9 @@ fn balance(
     damping: f64,
     frames: &[Frame],
     freedoms: &[(usize, Freedom)],
-    loads: &mut [Load],
+    loads: &mut [CostTerms],
 ) -> (DVec3, Scratch<f64>) {
-    let (mut root, mut releases) = (Load::default(), Scratch::new());
+    let (mut root, mut releases) = (CostTerms::default(), Scratch::new());
     let mut inwards = freedoms.iter().rev().peekable();
     for (index, frame) in frames.iter().enumerate().rev() {
         let (carriers, [load, ..]) = loads.split_at_mut(index) else { continue };

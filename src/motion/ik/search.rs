@@ -53,7 +53,7 @@ pub struct Report {
 }
 
 /// Watches the error of one descent.
-pub(super) struct Progress {
+pub(super) struct Convergence {
     enough: f64,
     most: usize,
     iterations: usize,
@@ -61,7 +61,7 @@ pub(super) struct Progress {
     checkpoint: f64,
 }
 
-impl Progress {
+impl Convergence {
     /// Headway is judged over this many passes.
     const WINDOW: usize = 10;
 
@@ -93,7 +93,7 @@ pub(super) fn persist(
     goal: DVec3,
     effort: Effort,
     pose: &mut [DQuat],
-    mut descend: impl FnMut(Progress, &mut [DQuat]) -> Report,
+    mut descend: impl FnMut(Convergence, &mut [DQuat]) -> Report,
 ) -> Report {
     let length = chain.length();
     // No pose can do better than this, so there is no use in looking further.
@@ -110,12 +110,12 @@ pub(super) fn persist(
     }
     buckle(chain, goal, length, pose);
     restart(chain.links, effort.towards(chain, goal).restarts, enough, pose, |pose| {
-        let first = descend(Progress::new(effort, length), pose);
+        let first = descend(Convergence::new(effort, length), pose);
         // A descent can also end with the chain straight and pointing at the goal.
         if first.miss <= enough || !buckle(chain, goal, length, pose) {
             return first;
         }
-        let second = descend(Progress::new(effort, length), pose);
+        let second = descend(Convergence::new(effort, length), pose);
         Report { iterations: first.iterations + second.iterations, ..second }
     })
 }
@@ -125,16 +125,16 @@ pub(super) fn persist(
 pub(super) fn repeat(
     chain: &Chain,
     goal: DVec3,
-    mut progress: Progress,
+    mut convergence: Convergence,
     pose: &mut [DQuat],
     mut pass: impl FnMut(&mut [DQuat]) -> f64,
 ) -> Report {
     let (mut miss, mut stride) = (chain.end(pose).origin.distance(goal), 2.0);
     let mut other = Scratch::of(pose);
-    while progress.goes_on(miss) {
+    while convergence.goes_on(miss) {
         other.copy_from_slice(pose);
         let before = std::mem::replace(&mut miss, pass(pose));
-        if miss > SLOW * before && progress.goes_on(miss) {
+        if miss > SLOW * before && convergence.goes_on(miss) {
             for ((link, turn), other) in chain.links.iter().zip(&*pose).zip(other.iter_mut()) {
                 let step = other.conjugate() * *turn;
                 *other = link.joint.advance(*turn, 2.0 * stride * step.xyz() * step.w.signum());
@@ -147,7 +147,7 @@ pub(super) fn repeat(
             }
         }
     }
-    progress.report(miss)
+    convergence.report(miss)
 }
 
 /// Bows a straight chain whose goal lies on its own axis, where no small turn of any joint brings the tip nearer.

@@ -10,13 +10,13 @@ const SHEET: f64 = 0.01;
 
 /// Mass and its first two moments about some point.
 #[derive(Clone, Copy, Default)]
-pub struct Load {
+pub struct MassMoments {
     pub mass: f64,
     first: DVec3,
     second: f64,
 }
 
-impl Load {
+impl MassMoments {
     /// Adds a `mass` at `place`, which is spread about there by the mean square distance `spread`.
     pub fn add(&mut self, mass: f64, place: DVec3, spread: f64) {
         self.mass += mass;

@@ -7,7 +7,7 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use super::links::{FINEST, Link, links};
-use super::mass::{Load, weigh};
+use super::mass::{MassMoments, weigh};
 use super::rods::Rod;
 use super::selection::{Floor, Selection};
 use super::solids::Solids;
@@ -103,13 +103,13 @@ impl Multibody {
 }
 
 /// What each bone carries as one piece, about its own base.
-fn loads(site: &Site, selection: &Selection, links: &[Link]) -> Vec<Load> {
+fn loads(site: &Site, selection: &Selection, links: &[Link]) -> Vec<MassMoments> {
     let (rig, hub) = (site.rig, site.tilde.hub);
     let mut owners = vec![None];
     for joint in rig.joints_below(site.id) {
         owners.push(selection.place(joint).or(owners[rig.joints[joint].parent.index() - hub.index()]));
     }
-    let mut loads = vec![Load::default(); links.len()];
+    let mut loads = vec![MassMoments::default(); links.len()];
     for (load, link) in loads.iter_mut().zip(links) {
         let finest = FINEST * links[link.root].reach;
         let length = link.length.max(finest);

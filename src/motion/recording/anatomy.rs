@@ -6,7 +6,7 @@
 use glam::{DQuat, DVec3};
 
 use super::Channel;
-use super::bvh::Clip;
+use super::bvh::Bvh;
 use super::source::{Source, plain, quantile};
 use crate::base::diag::Diagnostic;
 use crate::base::space::{Frame, from_y_and_z};
@@ -33,7 +33,7 @@ pub(super) struct Arm {
 }
 
 pub(super) struct Anatomy<'a> {
-    clip: &'a Clip<'a>,
+    clip: &'a Bvh<'a>,
     /// Every joint, in frames spread over the clip.
     pub poses: Vec<Vec<Frame>>,
     /// The length of the bones from the root to each joint.
@@ -50,7 +50,7 @@ pub(super) struct Anatomy<'a> {
 }
 
 impl<'a> Anatomy<'a> {
-    pub fn find(source: &Source, clip: &'a Clip<'a>) -> Result<Self, Diagnostic> {
+    pub fn find(source: &Source, clip: &'a Bvh<'a>) -> Result<Self, Diagnostic> {
         let require = |channel| named(source, clip, channel)?.ok_or_else(|| unnamed(source, clip, channel));
         let (head, hand) = (require(Channel::Head)?, require(Channel::Hand)?);
         // The first frame may be a pose for fitting a rig.
@@ -176,7 +176,7 @@ fn snapped(way: DVec3) -> DVec3 {
 }
 
 /// The first joint with one of these plain names, or else with one after a rig's prefix, as `mixamorig:Head` has.
-fn called(clip: &Clip, names: &[String]) -> Option<usize> {
+fn called(clip: &Bvh, names: &[String]) -> Option<usize> {
     let first = |fits: fn(&str, &str) -> bool| {
         clip.joints.iter().map(|joint| plain(joint.name)).position(|joint| names.iter().any(|name| fits(&joint, name)))
     };
@@ -185,7 +185,7 @@ fn called(clip: &Clip, names: &[String]) -> Option<usize> {
 }
 
 /// The joint that the user names for a channel, or else one with a common name.
-fn named(source: &Source, clip: &Clip, channel: Channel) -> Result<Option<usize>, Diagnostic> {
+fn named(source: &Source, clip: &Bvh, channel: Channel) -> Result<Option<usize>, Diagnostic> {
     if let Some(name) = source.options.name(channel).filter(|_| source.options.wants(channel)) {
         return called(clip, &[plain(name)]).map(Some).ok_or_else(|| unnamed(source, clip, channel));
     }
@@ -198,7 +198,7 @@ fn named(source: &Source, clip: &Clip, channel: Channel) -> Result<Option<usize>
     }))
 }
 
-fn unnamed(source: &Source, clip: &Clip, channel: Channel) -> Diagnostic {
+fn unnamed(source: &Source, clip: &Bvh, channel: Channel) -> Diagnostic {
     let names = || clip.joints.iter().map(|joint| joint.name).filter(|name| !name.is_empty()).take(80);
     let (file, what, all) = (source.name, channel.words(), names().collect::<Vec<_>>().join(", "));
     let hint = format!("name one of its joints with `{}`: {all}", channel.flag());

@@ -19,7 +19,7 @@ pub(super) struct Joint<'a> {
 }
 
 /// A clip in its own unit and axes. It has at least one joint and one frame.
-pub(super) struct Clip<'a> {
+pub(super) struct Bvh<'a> {
     /// Parents first.
     pub joints: Vec<Joint<'a>>,
     pub frames: usize,
@@ -28,7 +28,7 @@ pub(super) struct Clip<'a> {
     values: Vec<f64>,
 }
 
-impl<'a> Clip<'a> {
+impl<'a> Bvh<'a> {
     pub fn parse(source: &'a Source<'a>) -> Result<Self, Diagnostic> {
         let mut words = Words { source, at: start(source.text).unwrap_or(0), last: 0 };
         words.expect("HIERARCHY")?;

@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec3};
 
 use super::anatomy::{Anatomy, Arm};
-use super::bvh::Clip;
+use super::bvh::Bvh;
 use super::figure::Lengths;
 use super::source::{Source, quantile};
 use super::{Axes, Channel, Track, unit};
@@ -18,7 +18,7 @@ const STANDING: f64 = 0.85;
 const CROUCHED: f64 = 0.8;
 
 pub(super) fn read(source: &Source) -> Result<([Track; 3], Lengths), Diagnostic> {
-    let clip = Clip::parse(source)?;
+    let clip = Bvh::parse(source)?;
     let body = Anatomy::find(source, &clip)?;
     let upright = upright(source, &body);
     let lowest = |pose: &[Frame]| {
@@ -103,7 +103,7 @@ fn tell_unit(source: &Source, height: f64) -> f64 {
 }
 
 /// Whether the first frame is a pose for fitting a rig, from which the hand jumps into the real motion.
-fn opens_with_rest_pose(clip: &Clip, hand: usize, height: f64) -> bool {
+fn opens_with_rest_pose(clip: &Bvh, hand: usize, height: f64) -> bool {
     let step = |frame: usize| clip.world(hand, frame).origin.distance(clip.world(hand, frame + 1).origin);
     clip.frames > 2 && step(0) > (0.05 * height).max(6.0 * step(1))
 }

@@ -7,7 +7,7 @@ use glam::{DAffine3, DQuat, DVec3, Vec3Swizzles};
 use super::hull::Hull;
 use super::itinerary::Itinerary;
 use super::journey::{self, Journey};
-use super::pilot::{Handling, Onset, Pilot, State};
+use super::pilot::{Handling, Pilot, State, StepStart};
 use super::shape::Shape;
 use super::spine::{Link, Spine, Trace, Waypoint, bones};
 use crate::base::diag::Result;
@@ -114,7 +114,7 @@ impl Controller for Flyer {
         let (mount, before) = (tick.pose.mount(tick.tilde.hub), self.journey.pilot.state);
         let onset = self.journey.step(tick, mount, DVec3::ONE)?;
         let now = self.journey.pilot.state;
-        let bank = self.bank(tick, if matches!(onset, Onset::Smooth) { before } else { now });
+        let bank = self.bank(tick, if matches!(onset, StepStart::Smooth) { before } else { now });
         let mut body =
             Frame { origin: now.place, rotation: now.tilted(DVec3::Y, self.tilt) * DQuat::from_rotation_z(-bank) };
         body.origin.y += self.hull.lift(body, tick.ground)?;
@@ -123,7 +123,7 @@ impl Controller for Flyer {
         if let Some((spine, trace, to_hub)) = &mut self.bending {
             let front = Waypoint { place: body.origin, up: body.rotation * DVec3::Y };
             match onset {
-                Onset::Smooth => {
+                StepStart::Smooth => {
                     // Ground that is suddenly elsewhere moves the whole body, and does not kink it.
                     let shove = front.place - trace.front.place - now.velocity * tick.dt;
                     if shove.length() > TIGHTEST_BEND * self.hull.size + now.velocity.length() * tick.dt {

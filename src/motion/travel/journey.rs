@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec3};
 
 use super::itinerary::Itinerary;
-use super::pilot::{Guidance, Onset, Pilot};
+use super::pilot::{Guidance, Pilot, StepStart};
 use super::shape::scale_of;
 use super::world::bring;
 use crate::base::diag::{Diagnostic, Result};
@@ -70,7 +70,7 @@ impl Journey {
     }
 
     /// Steps the pilot. `mask` is 1 for each axis along which it travels.
-    pub fn step(&mut self, tick: &Tick, mount: DAffine3, mask: DVec3) -> Result<Onset> {
+    pub fn step(&mut self, tick: &Tick, mount: DAffine3, mask: DVec3) -> Result<StepStart> {
         let (place, own) = (mount.translation * mask, self.itinerary.at(tick.time)?);
         let velocity = self.carried.map_or(DVec3::ZERO, |last| {
             let is_smooth = tick.dt > 0.0 && place.distance(last.place) < self.size / 2.0;

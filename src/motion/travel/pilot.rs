@@ -75,7 +75,7 @@ impl<'a> Guidance<'a> {
 }
 
 /// How a step began.
-pub enum Onset {
+pub enum StepStart {
     First,
     /// From the last state.
     Smooth,
@@ -170,7 +170,7 @@ impl Pilot {
         self.steering.is_on_course()
     }
 
-    pub fn step(&mut self, dt: f64, guidance: &Guidance) -> Result<Onset> {
+    pub fn step(&mut self, dt: f64, guidance: &Guidance) -> Result<StepStart> {
         let Handling { size, speed, turning, radius, .. } = self.handling;
         let foresight = (LOOK_AHEAD * size / speed).clamp(LOOK_AHEAD_TIMES.0, LOOK_AHEAD_TIMES.1);
         let order = guidance.order.map(|order| {
@@ -182,7 +182,7 @@ impl Pilot {
         self.shortfall = self.look_ahead(goal, foresight, guidance)?;
 
         let climb_lag = foresight / LAGS;
-        let share = if matches!(onset, Onset::Smooth) { lag::closed(dt, climb_lag) } else { 1.0 };
+        let share = if matches!(onset, StepStart::Smooth) { lag::closed(dt, climb_lag) } else { 1.0 };
         lag::cascade(&mut self.climb, self.shortfall.max(0.0), share);
         let spare = SPARE * goal.velocity.length();
         let due = goal.velocity + DVec3::Y * ((self.climb[0] - self.climb[1]) / climb_lag).clamp(-spare, spare);
@@ -190,7 +190,7 @@ impl Pilot {
 
         let (state, rate) = (&mut self.state, TURNING.max(2.0 * turning));
         let [turn, roll] = match onset {
-            Onset::First => [f64::INFINITY; 2],
+            StepStart::First => [f64::INFINITY; 2],
             _ => [dt * rate.min(wanted.length() / radius.max(PIVOT * size)), dt * rate],
         };
         state.heading = state.towards(wanted, turn);
@@ -202,18 +202,18 @@ impl Pilot {
     }
 
     /// Takes the body along with a goal that has jumped.
-    fn begin(&mut self, dt: f64, goal: Progress) -> Onset {
-        let Some(last) = self.goal.replace(goal) else { return Onset::First };
+    fn begin(&mut self, dt: f64, goal: Progress) -> StepStart {
+        let Some(last) = self.goal.replace(goal) else { return StepStart::First };
         let speed = last.velocity.length().max(goal.velocity.length());
         if goal.place.distance(last.place) <= JUMP * speed * dt + PIVOT * self.handling.size {
-            return Onset::Smooth;
+            return StepStart::Smooth;
         }
         let [from, to] = [last, goal].map(|progress| progress.velocity.zx());
         let rotation = DQuat::from_rotation_y(libm::atan2(from.perp_dot(to), from.dot(to) + 0.0));
         let jump = Frame { origin: goal.place - goal.velocity * dt - rotation * last.place, rotation };
         self.state = self.state.after(jump);
         self.offset = rotation * self.offset;
-        Onset::Jump(jump)
+        StepStart::Jump(jump)
     }
 
     /// The most by which the way ahead of `goal` is too low.

@@ -8,7 +8,7 @@ use glam::{DAffine3, DQuat, DVec2, DVec3, Vec3Swizzles};
 use super::hull::radii;
 use super::itinerary::Itinerary;
 use super::journey::{self, Journey};
-use super::pilot::{Handling, Onset, Pilot, State, facing};
+use super::pilot::{Handling, Pilot, State, StepStart, facing};
 use super::shape::{Shape, scale_of};
 use super::spine::{Link, Spine, Trace, Waypoint, bones};
 use crate::base::diag::{Diagnostic, Result};
@@ -295,12 +295,12 @@ impl Controller for Snake {
         let onset = self.journey.step(&Tick { ground: Ground::None, ..*tick }, mount, DVec3::ONE.with_y(0.0))?;
         let now = self.journey.pilot.state;
         let from = match onset {
-            Onset::Smooth => before,
-            Onset::Jump(jump) => {
+            StepStart::Smooth => before,
+            StepStart::Jump(jump) => {
                 self.trace.jump(jump);
                 before.after(jump)
             }
-            Onset::First => {
+            StepStart::First => {
                 let way = self.trace.spacing * self.trace.capacity() as f64 / self.curve.detour;
                 let from = State { place: now.place - now.heading * way, ..now };
                 self.waves = -way / self.curve.stride;

@@ -28,7 +28,7 @@ pub use templates::Templates;
 use crate::base::diag::{Diagnostic, Result};
 use crate::base::job::Job;
 use crate::scene::Scene;
-use world::Dialect;
+use world::Encoding;
 
 /// The bytes of a file that holds `scene`, which must have been built in a [form](Format::form) of this format.
 pub fn write(scene: &Scene, format: Format, templates: &Templates, job: &Job) -> Result<Vec<u8>> {
@@ -39,14 +39,14 @@ pub fn write(scene: &Scene, format: Format, templates: &Templates, job: &Job) ->
         let fault = Diagnostic::error("only glTF can hold a scene that was built for glTF");
         return Err(fault.hint("build it in the form that the format asks for").into());
     }
-    let world = |dialect| world::write(scene, dialect, templates, job);
+    let world = |encoding| world::write(scene, encoding, templates, job);
     let bytes = match format {
-        Format::Wrl => world(Dialect::Vrml97),
-        Format::X3d => world(Dialect::Xml),
-        Format::X3dv => world(Dialect::Classic),
-        Format::Wrz => gzip(&world(Dialect::Vrml97)?, job),
-        Format::X3dz => gzip(&world(Dialect::Xml)?, job),
-        Format::Html => page::write(scene, &world(Dialect::Xml)?, templates, job),
+        Format::Wrl => world(Encoding::Vrml97),
+        Format::X3d => world(Encoding::Xml),
+        Format::X3dv => world(Encoding::Classic),
+        Format::Wrz => gzip(&world(Encoding::Vrml97)?, job),
+        Format::X3dz => gzip(&world(Encoding::Xml)?, job),
+        Format::Html => page::write(scene, &world(Encoding::Xml)?, templates, job),
         Format::Glb => gltf::write(scene, job),
     }?;
     size::explain(scene, format, bytes.len(), job);

@@ -11,7 +11,7 @@ use super::camera::{Camera, Mount, NEAR};
 use super::canvas::{Canvas, Rgb, Spot};
 use super::posed::{Posed, pose};
 use super::sampler::Sampler;
-use super::shade::{Fragment, Lighting, Stuff};
+use super::shade::{Fragment, Lighting, Scattering};
 use super::sky::Sky;
 use crate::base::diag::Result;
 use crate::base::job::Job;
@@ -24,7 +24,7 @@ const BAND: usize = 1 << 20;
 const STINT: usize = 1 << 10;
 
 /// What all the frames of a shot share.
-pub struct Set<'a> {
+pub struct RenderContext<'a> {
     scene: &'a Scene,
     shot: &'a Shot,
     mount: Mount<'a>,
@@ -33,7 +33,7 @@ pub struct Set<'a> {
     samplers: FxHashMap<usize, Sampler>,
 }
 
-impl<'a> Set<'a> {
+impl<'a> RenderContext<'a> {
     pub fn new(scene: &'a Scene, shot: &'a Shot) -> Result<Self> {
         let mut samplers = FxHashMap::default();
         for Mapping { texture, .. } in scene.shapes.iter().flat_map(|shape| &shape.mesh.mappings).flatten() {
@@ -53,7 +53,7 @@ impl<'a> Set<'a> {
         let [width, height] = self.shot.size.map(|side| side as usize);
         let rows = BAND.div_ceil(width);
         let mut pixels = vec![Rgb::default(); width * height];
-        let together = pixels.len().div_ceil(rows * width).div_ceil(abreast(scene, 0));
+        let together = pixels.len().div_ceil(rows * width).div_ceil(frames_in_parallel(scene, 0));
         pixels.par_chunks_mut(rows * width).with_min_len(together).enumerate().try_for_each(|(band, out)| {
             let rows = band * rows..band * rows + out.len() / width;
             self.sky.paint(&camera, rows.start, width, out);
@@ -65,7 +65,7 @@ impl<'a> Set<'a> {
 }
 
 /// How many pictures of `scene` with so many pixels can be drawn at once in about a gigabyte.
-pub fn abreast(scene: &Scene, pixels: usize) -> usize {
+pub fn frames_in_parallel(scene: &Scene, pixels: usize) -> usize {
     ((1 << 24) / (1 + pixels + scene.shown_points())).max(1)
 }
 
@@ -104,7 +104,7 @@ impl Corner {
 struct Look<'a> {
     material: Material,
     surface: Surface,
-    stuff: Stuff,
+    scattering: Scattering,
     faces: &'a [Face],
     texture: Option<(&'a Sampler, &'a Mapping)>,
 }
@@ -165,29 +165,29 @@ struct Painter<'a> {
     lighting: &'a Lighting,
 }
 
-fn looks<'a>(set: &'a Set, posed: &'a Posed) -> Vec<Look<'a>> {
+fn looks<'a>(context: &'a RenderContext, posed: &'a Posed) -> Vec<Look<'a>> {
     let look = |(index, part): (usize, &'a crate::scene::Part)| Look {
         material: part.material,
         surface: part.surface,
-        stuff: match part.surface {
-            Surface::Smooth if !posed.is_ground => Stuff::Flesh,
-            Surface::Sheet => Stuff::Sheet,
-            _ => Stuff::Stone,
+        scattering: match part.surface {
+            Surface::Smooth if !posed.is_ground => Scattering::Flesh,
+            Surface::Sheet => Scattering::Sheet,
+            _ => Scattering::None,
         },
         faces: &part.faces,
         texture: posed
             .mesh
             .mapping(index)
-            .map(|mapping| (&set.samplers[&Arc::as_ptr(&mapping.texture).addr()], mapping)),
+            .map(|mapping| (&context.samplers[&Arc::as_ptr(&mapping.texture).addr()], mapping)),
     };
     posed.mesh.parts.iter().enumerate().map(look).collect()
 }
 
 impl Painter<'_> {
     /// Draws what is opaque, and then the rest from far to near.
-    fn scene(&mut self, set: &Set, shapes: &[Posed], job: &Job) -> Result<()> {
+    fn scene(&mut self, context: &RenderContext, shapes: &[Posed], job: &Job) -> Result<()> {
         let (mut kept, mut clear) = (Vec::new(), Vec::new());
-        let looks: Vec<Vec<Look>> = shapes.iter().map(|posed| looks(set, posed)).collect();
+        let looks: Vec<Vec<Look>> = shapes.iter().map(|posed| looks(context, posed)).collect();
         for (posed, looks) in shapes.iter().zip(&looks) {
             let normals = posed.mesh.normals(&posed.points);
             for frame in &posed.frames {
@@ -262,7 +262,7 @@ impl Painter<'_> {
         let normals = Mat3A::from_cols(a.normal, b.normal, c.normal);
         let colors = Mat3A::from_cols(a.color, b.color, c.color);
         let homes = Mat3A::from_cols(a.home, b.home, c.home);
-        let patch = look.texture.map(|(sampler, ..)| Patch::new(sampler, corners, self.camera));
+        let patch = look.texture.map(|(sampler, ..)| TexturedTriangle::new(sampler, corners, self.camera));
         let Material { alpha, shine, glow, .. } = look.material;
         let spots = [self.camera.project(a.point), self.camera.project(b.point), self.camera.project(c.point)];
         self.canvas.fill(spots, |shares, pixel| {
@@ -276,7 +276,7 @@ impl Painter<'_> {
                 alpha,
                 shine,
                 glow: Vec3A::from(look.material.color) * glow,
-                stuff: look.stuff,
+                scattering: look.scattering,
             };
             if let Some(patch) = &patch {
                 patch.apply(&mut fragment, a.place * shares.x + b.place * shares.y + c.place * shares.z);
@@ -307,7 +307,7 @@ impl Painter<'_> {
 }
 
 /// A texture as it lies on one triangle.
-struct Patch<'a> {
+struct TexturedTriangle<'a> {
     sampler: &'a Sampler,
     /// The share of the image's width that a pixel spans, one unit away and head on.
     footprint: f32,
@@ -315,7 +315,7 @@ struct Patch<'a> {
     axes: [Vec3A; 2],
 }
 
-impl<'a> Patch<'a> {
+impl<'a> TexturedTriangle<'a> {
     fn new(sampler: &'a Sampler, [a, b, c]: &[Corner; 3], camera: &Camera) -> Self {
         let ([along, across], [first, second]) =
             ([b.point - a.point, c.point - a.point], [b.place - a.place, c.place - a.place]);

@@ -4,11 +4,11 @@ use gif::{DisposalMethod, Encoder, Frame, Repeat};
 
 use super::Shot;
 use super::canvas::Rgb;
-use super::palette::{Census, KEEP, Palette};
+use super::palette::{Histogram, KEEP, Palette};
 use super::sheet::unwritable;
 use super::shot::steps;
 use super::sky::Sky;
-use super::squeeze::{Want, squeeze};
+use super::squeeze::{TargetPixel, squeeze};
 use crate::base::diag::Result;
 use crate::base::job::Job;
 use crate::base::limits::Limit;
@@ -49,12 +49,12 @@ pub fn gif(scene: &Scene, shot: &Shot, film: Film, job: &Job) -> Result<Vec<u8>>
     starts.push(ticks);
     let mut delays = starts.windows(2).map(|pair| (pair[1] - pair[0]) as u16);
 
-    let (sky, mut census) = (Sky::new(scene).shades(), Census::default());
+    let (sky, mut histogram) = (Sky::new(scene).shades(), Histogram::default());
     shot.frames(scene, ("choosing colours", &steps(SURVEYED.min(shares.len()))), job, |pixels| {
-        census.count(&pixels);
+        histogram.count(&pixels);
         Ok(())
     })?;
-    let palette = Palette::new(census, &sky);
+    let palette = Palette::new(histogram, &sky);
 
     let [width, height] = shot.size.map(|side| side as u16);
     let mut colors = palette.colors.clone();
@@ -82,10 +82,10 @@ impl Screen {
     /// The smallest frame that brings the screen close enough to `pixels`.
     fn update(&mut self, pixels: &[Rgb]) -> Frame<'static> {
         let is_first = self.shown[0] == KEEP;
-        let want = |(&color, &shown)| Want { color, index: self.palette.index(color), shown };
-        let wants: Vec<Want> = pixels.iter().zip(&self.shown).map(want).collect();
+        let want = |(&color, &shown)| TargetPixel { color, index: self.palette.index(color), shown };
+        let wants: Vec<TargetPixel> = pixels.iter().zip(&self.shown).map(want).collect();
 
-        let is_stale = |want: &Want| want.error(KEEP, &self.palette, self.loss).is_none();
+        let is_stale = |want: &TargetPixel| want.error(KEEP, &self.palette, self.loss).is_none();
         let stale_rows = wants.chunks(self.width).enumerate().filter_map(|(y, row)| {
             Some([row.iter().position(is_stale)?, y, row.iter().rposition(is_stale)? + 1, y + 1])
         });
@@ -93,7 +93,7 @@ impl Screen {
             stale_rows.reduce(|a, b| [a[0].min(b[0]), a[1], a[2].max(b[2]), b[3]]).unwrap_or([0, 0, 1, 1]);
         let rows = (top..bottom).map(|y| y * self.width + left..y * self.width + right);
 
-        let patch: Vec<&[Want]> = rows.clone().map(|row| &wants[row]).collect();
+        let patch: Vec<&[TargetPixel]> = rows.clone().map(|row| &wants[row]).collect();
         let indices = squeeze(&patch.concat(), &self.palette, self.loss);
         for (place, &index) in rows.flatten().zip(&indices).filter(|&(_, &index)| index != KEEP) {
             self.shown[place] = index;

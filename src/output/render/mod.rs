@@ -26,7 +26,7 @@ use crate::base::job::Job;
 use crate::base::limits::{Limit, Limits};
 use crate::scene::{NodeId, Scene};
 use canvas::Rgb;
-use draw::Set;
+use draw::RenderContext;
 use sheet::{Sheet, grid};
 use shot::steps;
 
@@ -79,13 +79,13 @@ impl Shot {
         mut take: impl FnMut(Vec<Rgb>) -> Result<()> + Send,
     ) -> Result<()> {
         let pixels = self.size[0] as usize * self.size[1] as usize;
-        let batch = draw::abreast(scene, pixels).min(2 * rayon::current_num_threads());
-        let (set, mut ready) = (Set::new(scene, self)?, Vec::new());
+        let batch = draw::frames_in_parallel(scene, pixels).min(2 * rayon::current_num_threads());
+        let (context, mut ready) = (RenderContext::new(scene, self)?, Vec::new());
         for (index, next) in shares.chunks(batch).enumerate() {
             job.step(stage, index * batch, shares.len())?;
             let (taken, drawn) = rayon::join(
                 || ready.into_iter().try_for_each(&mut take),
-                || next.par_iter().map(|&share| set.draw(share, job)).collect::<Result<Vec<_>>>(),
+                || next.par_iter().map(|&share| context.draw(share, job)).collect::<Result<Vec<_>>>(),
             );
             ready = taken.and(drawn)?;
         }
@@ -119,7 +119,7 @@ pub fn numbered(count: u32, mut next: impl FnMut() -> Result<Option<(Scene, Shot
     while let Some((scene, shot)) = if frames.len() < count as usize { next()? } else { None } {
         let shot = Shot { size: first.as_ref().map_or(shot.size, |&(size, _)| size), ..shot };
         shot.check(count, &job.limits)?;
-        let mut frame = Set::new(&scene, &shot)?.draw(0.0, job)?;
+        let mut frame = RenderContext::new(&scene, &shot)?.draw(0.0, job)?;
         sheet::number(&mut frame, shot.size[0] as usize, frames.len() + 1);
         frames.push(frame);
         first.get_or_insert((shot.size, scene.background));

@@ -13,9 +13,9 @@ const LESSONS: usize = 150_000;
 
 /// How often each colour occurs.
 #[derive(Default)]
-pub struct Census(FxHashMap<Rgb, u32>);
+pub struct Histogram(FxHashMap<Rgb, u32>);
 
-impl Census {
+impl Histogram {
     pub fn count(&mut self, pixels: &[Rgb]) {
         pixels.iter().for_each(|&pixel| *self.0.entry(pixel).or_default() += 1);
     }
@@ -30,11 +30,11 @@ pub struct Palette {
 
 impl Palette {
     /// `sky` has each shade of the background once.
-    pub fn new(mut census: Census, sky: &[Rgb]) -> Self {
+    pub fn new(mut histogram: Histogram, sky: &[Rgb]) -> Self {
         let mut colors = vec![sky[0]];
-        colors.extend(sky.iter().filter(|&shade| census.0.remove(shade).is_some()));
+        colors.extend(sky.iter().filter(|&shade| histogram.0.remove(shade).is_some()));
         let last_sky = colors.len() as u8 - 1;
-        let mut counts: Vec<(Rgb, u32)> = census.0.into_iter().collect();
+        let mut counts: Vec<(Rgb, u32)> = histogram.0.into_iter().collect();
         counts.sort_unstable();
         let room = 256 - colors.len();
         if counts.len() <= room {

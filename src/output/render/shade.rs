@@ -71,14 +71,13 @@ pub struct Fragment {
     pub shine: f32,
     /// The light that it gives off, in sRGB.
     pub glow: Vec3A,
-    pub stuff: Stuff,
+    pub scattering: Scattering,
 }
 
 /// What light does inside a surface.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Stuff {
-    /// Nothing.
-    Stone,
+pub enum Scattering {
+    None,
     /// It seeps a little way, and takes on the colour.
     Flesh,
     /// It comes through.
@@ -156,18 +155,18 @@ impl Lighting {
                 continue;
             }
             let lit = KEY * direct * sun * (0.35 + 0.65 * open);
-            let inner = match at.stuff {
-                Stuff::Stone => 0.0,
-                Stuff::Flesh => {
+            let inner = match at.scattering {
+                Scattering::None => 0.0,
+                Scattering::Flesh => {
                     let wrapped = ((facing + SEEP) / (1.0 + SEEP)).max(0.0);
                     SEEP_LIGHT * (wrapped * (0.3 + 0.7 * sun) * (0.5 + 0.5 * open) - lit).max(0.0)
                 }
-                Stuff::Sheet => THROUGH * (-facing).max(0.0) + 0.15 * direct * (1.0 - sun),
+                Scattering::Sheet => THROUGH * (-facing).max(0.0) + 0.15 * direct * (1.0 - sun),
             };
             light += lamp.light * (tinge * inner + lit);
         }
         let (mut color, mut alpha) = (albedo * light, at.alpha);
-        if at.stuff != Stuff::Stone || at.shine > 0.0 {
+        if at.scattering != Scattering::None || at.shine > 0.0 {
             let graze = 1.0 - at.normal.dot(eye).clamp(0.0, 1.0);
             let edge = graze * graze * graze;
             let gleam = self.rim(at, edge, tinge) * open + self.gloss(at, [eye, slope], edge, sun, open);
@@ -201,7 +200,7 @@ impl Lighting {
             rim += lamp.light * (at.normal.dot(lamp.way) + 0.35).max(0.0);
         }
         // A whole sheet can be edge on.
-        rim * (tinge * 0.75 + 0.25) * (edge * if at.stuff == Stuff::Flesh { FLESH_RIM } else { OTHER_RIM })
+        rim * (tinge * 0.75 + 0.25) * (edge * if at.scattering == Scattering::Flesh { FLESH_RIM } else { OTHER_RIM })
     }
 
     /// What is mirrored: a broad sheen from the skin, and from a wet one sharp glints and the bright sky too.
@@ -214,8 +213,8 @@ impl Lighting {
             let peak = 1.0 / (1.0 + (1.0 - aim * aim) / (roughness * roughness));
             peak * peak * (4.0 * at.normal.dot(lamp.way)).clamp(0.0, 1.0)
         };
-        let wet =
-            ((at.shine - DAMP) / WETTING).clamp(0.0, 1.0) * if at.stuff == Stuff::Sheet { SHEET_GLINT } else { 1.0 };
+        let wet = ((at.shine - DAMP) / WETTING).clamp(0.0, 1.0)
+            * if at.scattering == Scattering::Sheet { SHEET_GLINT } else { 1.0 };
         let film = (at.normal + slope).normalize_or(at.normal);
 
         let sheen = SHEEN * at.shine * (1.0 - 0.5 * wet) * highlight(film, key, 0.5 - 0.3 * at.shine);

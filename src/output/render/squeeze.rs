@@ -25,7 +25,7 @@ struct Phrase {
 
 /// A pixel as it should be, and as the frames so far have left it.
 #[derive(Clone, Copy)]
-pub struct Want {
+pub struct TargetPixel {
     pub color: Rgb,
     /// The palette's nearest.
     pub index: u8,
@@ -33,7 +33,7 @@ pub struct Want {
     pub shown: u8,
 }
 
-impl Want {
+impl TargetPixel {
     /// How far off the index `choice` would leave the pixel, if that is within `loss` levels of the best there is.
     pub fn error(&self, choice: u8, palette: &Palette, loss: u8) -> Option<u32> {
         let result = if choice == KEEP { self.shown } else { choice };
@@ -50,7 +50,7 @@ impl Want {
 }
 
 /// An index for each pixel.
-pub fn squeeze(wants: &[Want], palette: &Palette, loss: u8) -> Vec<u8> {
+pub fn squeeze(wants: &[TargetPixel], palette: &Palette, loss: u8) -> Vec<u8> {
     let singles = || (0..FIRST_FREE).map(|code| Phrase { last: code as u8, ..Phrase::default() }).collect::<Vec<_>>();
     let mut runs = singles();
     let mut indices = Vec::with_capacity(wants.len());

@@ -54,16 +54,16 @@ fn case(inside: usize) -> Vec<[Edge; 3]> {
 
 /// The surface within one tile.
 #[derive(Default)]
-pub struct Patch {
+pub struct TileMesh {
     /// Each with the node and the axis of the edge that it lies on.
     points: Vec<(DVec3, IVec3, u8)>,
     triangles: Vec<[u32; 3]>,
 }
 
 /// The surface where a tile's `values` change sign. Its first node is `origin`.
-pub fn march(values: &[f32], origin: IVec3) -> Patch {
+pub fn march(values: &[f32], origin: IVec3) -> TileMesh {
     const STRIDES: [usize; 3] = [1, ROW, LAYER];
-    let (mut patch, mut known) = (Patch::default(), FxHashMap::default());
+    let (mut patch, mut known) = (TileMesh::default(), FxHashMap::default());
     let signs = |row: &[f32]| row.iter().rev().fold(0, |bits, &value| bits << 1 | u64::from(value < 0.0));
     let rows: Vec<u64> = values.chunks(ROW).map(signs).collect();
     for row in (0..rows.len() - ROW).filter(|row| row % ROW < ROW - 1) {
@@ -93,9 +93,9 @@ pub fn march(values: &[f32], origin: IVec3) -> Patch {
 }
 
 /// One surface, in which the points on the walls between tiles are shared.
-pub fn join(patches: Vec<Patch>) -> Solid {
+pub fn join(patches: Vec<TileMesh>) -> Solid {
     let (mut solid, mut on_walls) = (Solid::default(), FxHashMap::default());
-    for Patch { points, triangles } in patches {
+    for TileMesh { points, triangles } in patches {
         let number = |(place, node, axis): (DVec3, IVec3, u8)| {
             let mut add = || {
                 solid.points.push(place);

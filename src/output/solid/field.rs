@@ -9,7 +9,7 @@ use glam::{IVec3, dvec3, ivec3};
 use rayon::prelude::*;
 
 use super::Solid;
-use super::cubes::{self, Patch};
+use super::cubes::{self, TileMesh};
 use super::facet::{Facet, Nodes};
 use super::grid::{BAND, Grid, LAYER, ROW, TILE};
 use super::pieces::{ADVICE, Piece};
@@ -43,7 +43,7 @@ pub fn surface(pieces: &[Piece], grid: Grid, job: &Job) -> Result<Solid> {
         }
         Ok(cubes::march(&sampler.finish(), tile.nodes[0]))
     };
-    Ok(cubes::join(tiles.par_iter().map(patch).collect::<Result<Vec<Patch>>>()?))
+    Ok(cubes::join(tiles.par_iter().map(patch).collect::<Result<Vec<TileMesh>>>()?))
 }
 
 fn tiles(pieces: &[Piece], grid: &Grid, job: &Job) -> Result<Vec<Tile>> {

@@ -7,7 +7,7 @@ mod surroundings;
 
 use serde_json::{Value, json};
 
-use super::http::{Answer, Form, Reply, refusal};
+use super::http::{Answer, Fields, Reply, refusal};
 use super::preview;
 use super::studio::Studio;
 use crate::Model;
@@ -19,11 +19,11 @@ pub use player::{Player, Sessions};
 
 /// The world of `model` for Play mode, with a session that moves it. The field `from` names the session of the text
 /// before, whose creature it takes the place of.
-pub fn world(studio: &Studio, model: &Model, form: &Form, job: &Job) -> Result<Value> {
-    let from = form.get("from").unwrap_or_default();
+pub fn world(studio: &Studio, model: &Model, fields: &Fields, job: &Job) -> Result<Value> {
+    let from = fields.get("from").unwrap_or_default();
     let before = studio.sessions.find(from);
     let (mut player, scene) = Player::new(model, before.as_ref().map(|before| lock(before).dolly()), job)?;
-    let mut world = preview::world(studio, &scene, model, form, job)?;
+    let mut world = preview::world(studio, &scene, model, fields, job)?;
     if world["x3d"].is_null() {
         return Ok(world);
     }
@@ -37,8 +37,8 @@ pub fn world(studio: &Studio, model: &Model, form: &Form, job: &Job) -> Result<V
 }
 
 /// Carries out the `orders` for a `session`, and tells where everything is then.
-pub fn step(studio: &Studio, form: &Form) -> Answer {
-    let (player, orders) = (find(studio, form)?, form.value("orders")?);
+pub fn step(studio: &Studio, fields: &Fields) -> Answer {
+    let (player, orders) = (find(studio, fields)?, fields.value("orders")?);
     let mut player = lock(&player);
     player.step(orders);
     let frame = serde_json::to_string(&player.sight()).map_err(|fault| refusal(500, fault.to_string()))?;
@@ -46,17 +46,17 @@ pub fn step(studio: &Studio, form: &Form) -> Answer {
 }
 
 /// A world that holds only the ground around a session's creature.
-pub fn ground(studio: &Studio, form: &Form, job: &Job) -> Answer {
-    let surroundings = lock(&*find(studio, form)?).move_ground();
+pub fn ground(studio: &Studio, fields: &Fields, job: &Job) -> Answer {
+    let surroundings = lock(&*find(studio, fields)?).move_ground();
     let x3d = export::write(&surroundings.with_ground(job)?, Format::X3d, &studio.config.templates, job)?;
     Ok(Reply::new(Format::X3d.media_type(), x3d))
 }
 
-pub fn stop(studio: &Studio, form: &Form) -> Answer {
-    studio.sessions.remove(form.need("session")?);
+pub fn stop(studio: &Studio, fields: &Fields) -> Answer {
+    studio.sessions.remove(fields.need("session")?);
     Reply::json(json!(null))
 }
 
-fn find(studio: &Studio, form: &Form) -> Answer<sessions::Shared<Player>> {
-    studio.sessions.find(form.need("session")?).ok_or_else(|| refusal(410, "this session of Play mode has ended"))
+fn find(studio: &Studio, fields: &Fields) -> Answer<sessions::Shared<Player>> {
+    studio.sessions.find(fields.need("session")?).ok_or_else(|| refusal(410, "this session of Play mode has ended"))
 }

@@ -11,7 +11,7 @@ use crate::base::limits::Limit;
 use crate::base::space::Bounds;
 use crate::language::legacy::rewrite::{Atom, Payload, Token};
 use crate::language::legacy::{Notes, System};
-use crate::language::rig::{Builder, Material, Object, Setting, Stroke};
+use crate::language::rig::{Builder, Material, NewSegment, Object, Setting};
 
 /// About a pixel of a picture, as a share of the drawing's diagonal.
 const PIXEL: f64 = 1.0 / 500.0;
@@ -143,7 +143,16 @@ pub fn walk<'job>(
                 *materials[usize::from(index)].get_or_insert_with(|| builder.material(Material::plain(color(index))));
             let rotation = DQuat::from_rotation_z(heading - FRAC_PI_2);
             let object = Object::Tube;
-            builder.draw(Stroke { start: from, end, rotation, width, object, material, in_polygon: false, span })?;
+            builder.draw(NewSegment {
+                start: from,
+                end,
+                rotation,
+                width,
+                object,
+                material,
+                in_polygon: false,
+                span,
+            })?;
         } else if atom.symbol == '[' {
             builder.open(from, span)?;
         } else if atom.symbol == ']' {

@@ -12,7 +12,7 @@ use crate::base::space::Frame;
 use crate::language::legacy::rewrite::{Atom, Payload, Token, mix};
 use crate::language::legacy::text::leading_number;
 use crate::language::legacy::{Notes, System};
-use crate::language::rig::{Builder, Command, JointId, Material, MaterialId, Polygon, Setting, Stroke};
+use crate::language::rig::{Builder, Command, JointId, Material, MaterialId, NewSegment, Polygon, Setting};
 
 /// What `'` multiplies the step by.
 pub const LENGTH_FACTOR: f64 = 0.9;
@@ -283,7 +283,7 @@ impl<'a> Turtle<'a, '_> {
     }
 
     fn draw(&mut self, start: DVec3, length: f64, span: Span) -> Result<()> {
-        let stroke = Stroke {
+        let stroke = NewSegment {
             start,
             end: self.state.position,
             rotation: self.frame().rotation,

@@ -4,7 +4,7 @@ use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
 use serde_json::json;
 
-use super::document::{Animation, Channel, Document, Role, Sampler, Target, push};
+use super::document::{Animation, Channel, Document, Sampler, Target, Usage, push};
 use crate::base::diag::Result;
 use crate::base::job::Job;
 use crate::base::limits::Limit;
@@ -65,7 +65,7 @@ impl Writer<'_> {
         for (path, id, held, _) in vectors.into_iter().filter(|vector| vector.3) {
             let sampler = match id.map(|id| (Source::Vectors(id), &self.scene.vectors[id])) {
                 Some((source, track)) => self.sampler(source, track, 1, DVec3::eq, |document, keys| {
-                    document.accessor(Role::Data, keys.iter().map(|&key| track.values[key].as_vec3().to_array()))
+                    document.accessor(Usage::Data, keys.iter().map(|&key| track.values[key].as_vec3().to_array()))
                 })?,
                 None => self.hold(held.as_vec3().to_array()),
             };
@@ -79,7 +79,7 @@ impl Writer<'_> {
                     *last = if next.dot(*last) < 0.0 { -next } else { next };
                     Some(last.as_quat().to_array())
                 });
-                document.accessor(Role::Data, rotations)
+                document.accessor(Usage::Data, rotations)
             })?,
             None if turns => self.hold(start.rotation.normalize().as_quat().to_array()),
             None => return Ok(()),
@@ -93,7 +93,7 @@ impl Writer<'_> {
         let targets = track.values.len();
         let sampler = self.sampler(Source::Poses(shape), track, targets, Vec::eq, |document, keys| {
             let weights = keys.iter().flat_map(|&key| (0..targets).map(move |target| [f32::from(target == key)]));
-            document.accessor(Role::Data, weights)
+            document.accessor(Usage::Data, weights)
         })?;
         self.channel(node, "weights", sampler);
         Ok(())
@@ -104,8 +104,8 @@ impl Writer<'_> {
     }
 
     fn hold<const N: usize>(&mut self, value: [f32; N]) -> usize {
-        let input = self.document.accessor(Role::Times, [[0.0], [self.duration as f32]]);
-        push(&mut self.animation.samplers, Sampler { input, output: self.document.accessor(Role::Data, [value; 2]) })
+        let input = self.document.accessor(Usage::Times, [[0.0], [self.duration as f32]]);
+        push(&mut self.animation.samplers, Sampler { input, output: self.document.accessor(Usage::Data, [value; 2]) })
     }
 
     /// The sampler of a track that has `width` values to a key. `output` writes the values of the keys it is given.
@@ -128,7 +128,7 @@ impl Writer<'_> {
 
         let closes = same(&track.values[0], &track.values[track.values.len() - 1]);
         let (times, keys) = repeat(&track.keys, closes, cycles as usize, self.duration);
-        let input = self.document.accessor(Role::Times, times.iter().map(|&time| [time]));
+        let input = self.document.accessor(Usage::Times, times.iter().map(|&time| [time]));
         let sampler = push(&mut self.animation.samplers, Sampler { input, output: output(self.document, &keys) });
         self.sampler_of.insert(source, sampler);
         Ok(sampler)

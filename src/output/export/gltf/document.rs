@@ -48,7 +48,7 @@ impl Node {
 
 /// What an accessor's items are for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Role {
+pub enum Usage {
     Positions,
     Attribute,
     /// An attribute of whole numbers that stand for 0 to 1.
@@ -170,7 +170,7 @@ pub struct Document {
     buffer: Vec<u8>,
     /// The accessors, by a hash of what they hold.
     #[serde(skip)]
-    known: FxHashMap<(Role, u32, usize, u64), usize>,
+    known: FxHashMap<(Usage, u32, usize, u64), usize>,
 }
 
 /// Adds an item to a list, and returns its index there.
@@ -190,11 +190,11 @@ impl Document {
     /// Adds items to the buffer, and an accessor for them, unless it has the very same already. There must be at least one.
     pub fn accessor<C: Component, const N: usize>(
         &mut self,
-        role: Role,
+        usage: Usage,
         items: impl IntoIterator<Item = [C; N]>,
     ) -> usize {
         let start = self.buffer.len();
-        let bounded = matches!(role, Role::Positions | Role::Times);
+        let bounded = matches!(usage, Usage::Positions | Usage::Times);
         let (mut min, mut max) = ([f64::INFINITY; N], [f64::NEG_INFINITY; N]);
         for item in items {
             self.buffer.extend_from_slice(bytemuck::cast_slice(&item));
@@ -207,7 +207,7 @@ impl Document {
         if cfg!(target_endian = "big") {
             self.buffer[start..].chunks_mut(size_of::<C>()).for_each(<[u8]>::reverse);
         }
-        let key = (role, C::CODE, N, FxBuildHasher.hash_one(&self.buffer[start..]));
+        let key = (usage, C::CODE, N, FxBuildHasher.hash_one(&self.buffer[start..]));
         if let Some(&known) = self.known.get(&key) {
             let View { byte_offset, byte_length, .. } = self.buffer_views[self.accessors[known].buffer_view];
             if self.buffer[byte_offset..][..byte_length] == self.buffer[start..] {
@@ -216,10 +216,10 @@ impl Document {
             }
         }
         self.known.insert(key, self.accessors.len());
-        let target = match role {
-            Role::Positions | Role::Attribute | Role::Shares => Some(VERTEX_BUFFER),
-            Role::Indices => Some(INDEX_BUFFER),
-            Role::Times | Role::Data => None,
+        let target = match usage {
+            Usage::Positions | Usage::Attribute | Usage::Shares => Some(VERTEX_BUFFER),
+            Usage::Indices => Some(INDEX_BUFFER),
+            Usage::Times | Usage::Data => None,
         };
         let [min, max] = [min, max].map(|corner| if bounded { corner.to_vec() } else { Vec::new() });
         let accessor = Accessor {
@@ -229,7 +229,7 @@ impl Document {
             r#type: ["SCALAR", "VEC2", "VEC3", "VEC4"].get(N - 1).unwrap_or(&"MAT4"),
             min,
             max,
-            normalized: role == Role::Shares,
+            normalized: usage == Usage::Shares,
         };
         push(&mut self.accessors, accessor)
     }

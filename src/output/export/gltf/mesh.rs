@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
-use super::document::{Document, Role, push};
+use super::document::{Document, Usage, push};
 use super::material::{UNLIT, describe, maps, material};
 use super::vertices::{Normals, vertices};
 use crate::base::diag::Result;
@@ -155,8 +155,8 @@ fn indices(document: &mut Document, faces: &[Face], lines: bool, points: usize) 
     };
     // The largest index of a type is reserved.
     if points <= usize::from(u16::MAX) {
-        document.accessor(Role::Indices, indices.into_iter().map(|index| [index as u16]))
+        document.accessor(Usage::Indices, indices.into_iter().map(|index| [index as u16]))
     } else {
-        document.accessor(Role::Indices, indices.into_iter().map(|index| [index]))
+        document.accessor(Usage::Indices, indices.into_iter().map(|index| [index]))
     }
 }

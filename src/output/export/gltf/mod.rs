@@ -14,7 +14,7 @@ use crate::base::job::Job;
 use crate::base::space::Frame;
 use crate::scene::depth::Depth;
 use crate::scene::{Bend, NodeId, Scene, Shape, Skin};
-use document::{Document, Node, Role, push};
+use document::{Document, Node, Usage, push};
 use mesh::{Meshes, titled};
 
 pub fn write(scene: &Scene, job: &Job) -> Result<Vec<u8>> {
@@ -58,7 +58,7 @@ pub fn write(scene: &Scene, job: &Job) -> Result<Vec<u8>> {
 fn show(document: &mut Document, node: NodeId, shape: &Shape, holder: Node) -> usize {
     let Some(Bend::Skin(Skin { joints, .. })) = &shape.bend else { return document.node(Some(node.index()), holder) };
     let binds =
-        document.accessor(Role::Data, joints.iter().map(|&(_, bind)| DMat4::from(bind).as_mat4().to_cols_array()));
+        document.accessor(Usage::Data, joints.iter().map(|&(_, bind)| DMat4::from(bind).as_mat4().to_cols_array()));
     let joints: Vec<usize> = joints.iter().map(|(joint, _)| joint.index()).collect();
     // Joints alone place a skinned mesh, so its node stands at the top unless it must travel with them.
     let parent = Some(node.index()).filter(|&node| node != joints[0]);

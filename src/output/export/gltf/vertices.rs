@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 use serde_json::{Value, json};
 
-use super::document::{Document, Role};
+use super::document::{Document, Usage};
 use super::material::linear;
 use crate::scene::{Bend, Face, Shape, Surface, Unwelded};
 
@@ -43,41 +43,41 @@ pub fn vertices(
     };
 
     let mut attributes =
-        json!({ "POSITION": document.accessor(Role::Positions, points[0].iter().map(Vec3::to_array)) });
+        json!({ "POSITION": document.accessor(Usage::Positions, points[0].iter().map(Vec3::to_array)) });
     if let Some(normals) = normals.first() {
-        attributes["NORMAL"] = document.accessor(Role::Attribute, normals.iter().map(Vec3::to_array)).into();
+        attributes["NORMAL"] = document.accessor(Usage::Attribute, normals.iter().map(Vec3::to_array)).into();
         if bumpy.is_some() {
-            attributes["TANGENT"] = document.accessor(Role::Attribute, tangents(own, &points[0], normals)).into();
+            attributes["TANGENT"] = document.accessor(Usage::Attribute, tangents(own, &points[0], normals)).into();
         }
     }
     if !own.coords.is_empty() {
-        attributes["TEXCOORD_0"] = document.accessor(Role::Attribute, own.coords.iter().map(Vec2::to_array)).into();
+        attributes["TEXCOORD_0"] = document.accessor(Usage::Attribute, own.coords.iter().map(Vec2::to_array)).into();
     }
     if colored {
         let levels =
             |[red, green, blue]: [f32; 3]| [red, green, blue, 1.0].map(|level| (level * 65_535.0).round() as u16);
         attributes["COLOR_0"] =
-            document.accessor(Role::Shares, indices().map(|index| levels(linear(mesh.colors[index])))).into();
+            document.accessor(Usage::Shares, indices().map(|index| levels(linear(mesh.colors[index])))).into();
     }
     if let Some(Bend::Skin(skin)) = &shape.bend {
         let weights = || indices().map(|index| skin.weights[index]);
         attributes["JOINTS_0"] = match skin.joints.len() <= 256 {
-            true => document.accessor(Role::Attribute, weights().map(|weight| weight.bones.map(|bone| bone as u8))),
-            false => document.accessor(Role::Attribute, weights().map(|weight| weight.bones.map(|bone| bone as u16))),
+            true => document.accessor(Usage::Attribute, weights().map(|weight| weight.bones.map(|bone| bone as u8))),
+            false => document.accessor(Usage::Attribute, weights().map(|weight| weight.bones.map(|bone| bone as u16))),
         }
         .into();
         // assimp reads weights only as floats.
-        attributes["WEIGHTS_0"] = document.accessor(Role::Attribute, weights().map(|weight| weight.shares)).into();
+        attributes["WEIGHTS_0"] = document.accessor(Usage::Attribute, weights().map(|weight| weight.shares)).into();
     }
 
     // A morph target is how far a pose is from the mesh as it stands.
-    let mut change = |role, poses: &[Vec<Vec3>], pose: usize| {
-        document.accessor(role, std::iter::zip(&poses[0], &poses[pose]).map(|(from, to)| (to - from).to_array()))
+    let mut change = |usage, poses: &[Vec<Vec3>], pose: usize| {
+        document.accessor(usage, std::iter::zip(&poses[0], &poses[pose]).map(|(from, to)| (to - from).to_array()))
     };
     let target = |pose: usize| {
-        let mut target = json!({ "POSITION": change(Role::Positions, &points, pose) });
+        let mut target = json!({ "POSITION": change(Usage::Positions, &points, pose) });
         if !normals.is_empty() {
-            target["NORMAL"] = change(Role::Attribute, &normals, pose).into();
+            target["NORMAL"] = change(Usage::Attribute, &normals, pose).into();
         }
         target
     };

@@ -25,23 +25,23 @@ use defined::Defined;
 use fields::{ambience, color, light};
 use order::Tree;
 use routes::Routes;
-pub use writer::Dialect;
+pub use writer::Encoding;
 use writer::Writer;
 
 /// The angle of straight down, which must not be rounded to more than π.
 const NADIR: f64 = std::f64::consts::PI - 1e-4;
 
-pub fn write(scene: &Scene, dialect: Dialect, templates: &Templates, job: &Job) -> Result<Vec<u8>> {
-    let printer = match dialect {
-        Dialect::Xml => templates.printer("x3d", escape_markup, job)?,
-        Dialect::Vrml97 | Dialect::Classic => templates.printer("vrml", escape_vrml, job)?,
+pub fn write(scene: &Scene, encoding: Encoding, templates: &Templates, job: &Job) -> Result<Vec<u8>> {
+    let printer = match encoding {
+        Encoding::Xml => templates.printer("x3d", escape_markup, job)?,
+        Encoding::Vrml97 | Encoding::Classic => templates.printer("vrml", escape_vrml, job)?,
     };
     // three.js reads no `-` in the names of a route. A user's template may rely on one, though.
     let hyphenated = ["clock-", "keys-", "node-", "points-", "-mark"].iter().any(|name| printer.mentions(name));
     let mut writer = Writer {
         scene,
-        dialect,
-        dash: if dialect == Dialect::Vrml97 && !hyphenated { '~' } else { '-' },
+        encoding,
+        dash: if encoding == Encoding::Vrml97 && !hyphenated { '~' } else { '-' },
         patches: &patches(scene, job)?,
         job,
         printer: &printer,
@@ -63,7 +63,7 @@ impl Writer<'_> {
         let (sky, [radius, height, step]) = (scene.sky(), depth.avatar().map(rough));
         let values = json!({
             "title": one_line(&scene.title),
-            "x3d": self.dialect != Dialect::Vrml97,
+            "x3d": self.encoding != Encoding::Vrml97,
             "bones": scene.has_bones(),
             "background": color(scene.background),
             "sky": {

@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3};
 use serde_json::{Value, json};
 
-use super::Dialect;
+use super::Encoding;
 use super::fields::{ambience, color, share, unless};
 use super::writer::Writer;
 use crate::base::diag::Result;
@@ -20,7 +20,7 @@ impl Writer<'_> {
                 (name, false) => self.humanoid(&name, id, skeleton),
                 (name, true) => self.print("humanoid", json!({ "name": name, "again": true }), |_, _| Ok(())),
             },
-            _ => self.sides(id, self.dialect == Dialect::Vrml97 && !alone),
+            _ => self.sides(id, self.encoding == Encoding::Vrml97 && !alone),
         }
     }
 
@@ -50,7 +50,7 @@ impl Writer<'_> {
                 "lines": part.surface == Surface::Lines,
                 "smooth": matches!(part.surface, Surface::Smooth | Surface::Sheet),
                 "two_sided": part.surface == Surface::Sheet && Mapping::sides(mapping).count() == 1,
-                "x3d": self.dialect != Dialect::Vrml97,
+                "x3d": self.encoding != Encoding::Vrml97,
                 "material": self.material(part, colors, texture),
                 "coords": mapping.map(|mapping| self.coords(id, index, mapping)),
                 "indices": slot("indices"),

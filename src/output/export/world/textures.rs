@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::Dialect;
+use super::Encoding;
 use super::fields::{ambience, color, share, unless};
 use super::writer::Writer;
 use crate::base::diag::Result;
@@ -26,7 +26,7 @@ impl Writer<'_> {
     /// Declares what materials hold their maps in, if the syntax has such a thing and any material has one.
     pub(super) fn declare_maps(&mut self) -> Result<()> {
         let mut mappings = self.scene.shapes.iter().flat_map(|shape| &shape.mesh.mappings).flatten();
-        if self.dialect == Dialect::Xml
+        if self.encoding == Encoding::Xml
             && mappings.any(|own| own.texture.is_grain() || images(&own.texture).count() > 1)
         {
             self.print("maps", json!({}), |_, _| Ok(()))?;
@@ -57,7 +57,7 @@ impl Writer<'_> {
 
     /// A texture's images, and the colours that they multiply in place of those of the `plain` material.
     pub(super) fn texture(&mut self, texture: &Texture, plain: &Phong) -> Value {
-        let has_maps = self.dialect != Dialect::Vrml97;
+        let has_maps = self.encoding != Encoding::Vrml97;
         let nodes = images(texture).take(if has_maps { usize::MAX } else { 1 }).map(|(field, image)| {
             let (name, again) = self.defined.images.of("image-", image);
             json!({ "field": field, "name": name, "again": again, "url": slot(field) })

@@ -3,7 +3,7 @@
 use glam::DVec3;
 use serde_json::json;
 
-use super::Dialect;
+use super::Encoding;
 use super::fields::{unless, vector};
 use super::order::Child;
 use super::writer::Writer;
@@ -51,7 +51,7 @@ impl Writer<'_> {
     }
 
     fn mark_name(&self, mark: &str) -> String {
-        if self.dialect == Dialect::Xml || !KEYWORDS.split(' ').any(|keyword| keyword == mark) {
+        if self.encoding == Encoding::Xml || !KEYWORDS.split(' ').any(|keyword| keyword == mark) {
             return mark.into();
         }
         let name = format!("{mark}{}mark", self.dash);
@@ -63,7 +63,7 @@ impl Writer<'_> {
     fn viewpoint(&mut self, view: &Viewpoint) -> Result<()> {
         let decimals = decimals_for(view.position.distance(view.center), 5);
         let values = json!({
-            "x3d": self.dialect != Dialect::Vrml97,
+            "x3d": self.encoding != Encoding::Vrml97,
             "description": one_line(&view.description),
             "position": vector(view.position, decimals),
             "orientation": numbers::text(|out| out.rotation(view.orientation)),

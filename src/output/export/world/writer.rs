@@ -12,7 +12,7 @@ use crate::scene::Scene;
 use crate::scene::shadows::Patch;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Dialect {
+pub enum Encoding {
     Vrml97,
     /// X3D in VRML's syntax.
     Classic,
@@ -22,7 +22,7 @@ pub enum Dialect {
 
 pub struct Writer<'a> {
     pub scene: &'a Scene,
-    pub dialect: Dialect,
+    pub encoding: Encoding,
     /// What joins the parts of a name that a route may hold. No mark has it.
     pub dash: char,
     pub patches: &'a [Patch],
