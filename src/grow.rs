@@ -30,12 +30,9 @@ pub fn scene(name: &str, bytes: &[u8], options: &Options, seconds: f64, form: Fo
 /// Reads the file one iteration at a time.
 fn record(name: &str, bytes: &[u8], options: &Options, job: &Job) -> Result<History> {
     let history = if legacy::is_legacy(name, bytes, job)? { legacy::history } else { lsys::history };
-    let (mut recorder, remarks) = (Recorder::default(), job.take_remarks());
-    let outcome = history(name, bytes, &options.choices(), job, &mut |generation| recorder.add(generation, job));
+    let mut recorder = Recorder::default();
+    let read = || history(name, bytes, &options.choices(), job, &mut |generation| recorder.add(generation, job));
     // Unless it has a fault, the file is read again, and all that there is to say of it is said then.
-    if outcome.is_ok() {
-        job.take_remarks();
-    }
-    remarks.into_iter().for_each(|remark| job.remark(remark));
-    outcome.and_then(|()| recorder.finish(job))
+    job.quietly(read, Result::is_err)?;
+    recorder.finish(job)
 }

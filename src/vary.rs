@@ -16,7 +16,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use crate::base::diag::{Diagnostic, Result, Span};
+use crate::base::diag::{Diagnostic, Result};
 use crate::base::encoding::{self, UTF_8};
 use crate::language::expr::chance;
 use crate::language::grammar::Outline;
@@ -123,21 +123,9 @@ pub struct Family<'a> {
     drawn: usize,
 }
 
-fn bytes_of(span: Span) -> Range<usize> {
-    span.start as usize..span.end as usize
-}
-
 /// Whether an expression reads no name, so that a number can take its place and nothing is lost.
 fn is_literal(expression: &str) -> bool {
     expression.parse::<f64>().is_ok() || !expression.contains(char::is_alphabetic)
-}
-
-/// Does some work whose warnings are of no interest.
-fn quietly<T>(job: &Job, work: impl FnOnce() -> T) -> T {
-    let (remarks, outcome) = (job.take_remarks(), work());
-    job.take_remarks();
-    remarks.into_iter().for_each(|remark| job.remark(remark));
-    outcome
 }
 
 fn is_same_body(a: &Rig, b: &Rig) -> bool {
@@ -168,7 +156,7 @@ impl<'a> Family<'a> {
         let text = encoding::decode(bytes, UTF_8).into_owned();
         let is_clipped = |name: &str| setting.clips.iter().any(|clip| clip.lets.iter().any(|set| **set == *name));
         let genes = lets.into_iter().filter(|it| !is_clipped(&it.name)).filter_map(|it| {
-            let (written, (low, high)) = (bytes_of(it.span), it.range?);
+            let (written, (low, high)) = (it.span.range(), it.range?);
             let is_whole =
                 [it.value, low, high].iter().all(|it| it.fract() == 0.0) && !text[written.clone()].contains('.');
             let decimals = if is_whole { 0.0 } else { libm::log10(STOPS / (high - low)).ceil().clamp(1.0, 17.0) };
@@ -184,7 +172,7 @@ impl<'a> Family<'a> {
         let genes: Vec<Gene> = genes.collect();
         let values: Vec<u64> = genes.iter().map(|gene| gene.value.to_bits()).collect();
         let key = values.iter().copied().chain([setting.seed]).fold(seed, chance::mix);
-        let written = written.map(|written| bytes_of(written.span));
+        let written = written.map(|written| written.span.range());
         let is_free = written.clone().is_none_or(|written| is_literal(&text[written]));
 
         let text = (!is_legacy).then_some((text, written));
@@ -192,7 +180,7 @@ impl<'a> Family<'a> {
         let mut family =
             Self { name, bytes, options, distance, genes, chance: Chance::Nothing, text, key, seen, drawn: 0 };
         if is_free {
-            family.chance = quietly(job, || family.chance_of(&parent, job));
+            family.chance = job.quietly(|| family.chance_of(&parent, job), |_| false);
         }
         job.proceed()?;
         if family.genes.is_empty() && family.chance == Chance::Nothing {
@@ -232,7 +220,7 @@ impl<'a> Family<'a> {
         let (is_first, mut failure) = (self.drawn == 0, None);
         for _ in 0..MOST_FAILURES {
             let Some(relative) = self.draw() else { break };
-            match quietly(job, || self.build(&relative, job)) {
+            match job.quietly(|| self.build(&relative, job), |_| false) {
                 Ok(scene) => return Ok(Some((relative, scene))),
                 Err(error) => failure = Some(error),
             }

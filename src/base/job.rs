@@ -113,6 +113,16 @@ impl Job {
         remarks
     }
 
+    /// Does some `work`, and forgets its warnings and notes unless they are `wanted` for that outcome.
+    pub(crate) fn quietly<T>(&self, work: impl FnOnce() -> T, wanted: impl FnOnce(&T) -> bool) -> T {
+        let (earlier, outcome) = (self.take_remarks(), work());
+        if !wanted(&outcome) {
+            self.take_remarks();
+        }
+        lock(&self.remarks).extend(earlier);
+        outcome
+    }
+
     /// A diagnostic as a terminal shows it: file, line, a caret and the hint.
     pub fn explain(&self, diagnostic: &Diagnostic, color: bool) -> String {
         let level = match diagnostic.severity {

@@ -1,9 +1,11 @@
 //! Points and faces.
 
 use glam::Vec3;
+use rustc_hash::FxHashMap;
 
 use super::Site;
-use super::texture::Mapping;
+use super::face::Face;
+use super::texture::{Mapping, Unwelded};
 use crate::base::renumber::Renumbering;
 use crate::language::rig::{Color, Material};
 
@@ -41,53 +43,6 @@ pub enum Surface {
     Sheet,
     /// Unlit lines, each a face of two points.
     Lines,
-}
-
-/// Two, three or four points, counter-clockwise from outside. A shorter face repeats its last index.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Face(pub [u32; 4]);
-
-impl Face {
-    pub fn line(a: u32, b: u32) -> Self {
-        Self([a, b, b, b])
-    }
-
-    pub fn triangle(a: u32, b: u32, c: u32) -> Self {
-        Self([a, b, c, c])
-    }
-
-    /// The same face, seen from behind.
-    pub fn reversed(self) -> Self {
-        let [a, b, c, d] = self.0;
-        if c == d { Self::triangle(a, c, b) } else { Self([a, d, c, b]) }
-    }
-
-    /// Its indices, without the repeats.
-    pub fn corners(&self) -> &[u32] {
-        let [_, b, c, d] = self.0;
-        &self.0[..2 + usize::from(c != b) + usize::from(d != c)]
-    }
-
-    /// A fan from its first corner. A line has no triangle.
-    pub fn triangles(&self) -> impl Iterator<Item = [u32; 3]> + '_ {
-        self.corners()[1..].windows(2).map(|pair| [self.0[0], pair[0], pair[1]])
-    }
-
-    /// For each of `points`, the mean direction of the `faces` round it, as a unit vector.
-    pub fn normals<'a>(faces: impl IntoIterator<Item = &'a Self>, points: &[Vec3]) -> Vec<Vec3> {
-        let mut normals = vec![Vec3::ZERO; points.len()];
-        for face in faces {
-            let normal = face.normal(points).as_dvec3().normalize_or_zero().as_vec3();
-            face.corners().iter().for_each(|&index| normals[index as usize] += normal);
-        }
-        normals.iter().map(|normal| normal.normalize_or(Vec3::Y)).collect()
-    }
-
-    /// Its normal, twice as long as the face is large.
-    pub fn normal(&self, points: &[Vec3]) -> Vec3 {
-        let [a, b, c, d] = self.0.map(|index| points[index as usize]);
-        (c - a).cross(d - b)
-    }
 }
 
 impl Mesh {
@@ -134,4 +89,30 @@ fn renumbered(faces: &[Face], kept: &[usize], numbers: &mut Renumbering) -> Vec<
 /// All of a material but its colour, rounded to steps that can just be told apart.
 pub(super) fn finish(material: &Material) -> [u8; 3] {
     [material.alpha, material.shine, material.glow].map(|share| (share * 20.0).ceil() as u8)
+}
+
+impl Mesh {
+    /// The texture on the part with this index.
+    pub fn mapping(&self, part: usize) -> Option<&Mapping> {
+        self.mappings.get(part)?.as_ref()
+    }
+
+    /// The part with this index, with its points doubled at the seams of its texture.
+    pub fn unweld(&self, part: usize) -> Unwelded {
+        let (own, mapping) = (&self.parts[part].faces, self.mapping(part));
+        let (mut unwelded, mut numbers) = (Unwelded::default(), FxHashMap::default());
+        for back in Mapping::sides(mapping) {
+            for (face, flat) in own.iter().zip(mapping.map_or(&own[..], |mapping| mapping.corners(own, back))) {
+                let face = Face([0, 1, 2, 3].map(|corner| {
+                    *numbers.entry(flat.0[corner]).or_insert_with(|| {
+                        unwelded.points.push((face.0[corner], back));
+                        unwelded.coords.extend(mapping.map(|mapping| mapping.coords[flat.0[corner] as usize]));
+                        unwelded.points.len() as u32 - 1
+                    })
+                }));
+                unwelded.faces.push(if back { face.reversed() } else { face });
+            }
+        }
+        unwelded
+    }
 }

@@ -2,9 +2,8 @@
 
 use std::f64::consts::PI;
 
-use glam::{DQuat, DVec2, DVec3, Vec3};
+use glam::{DAffine3, DQuat, DVec2, DVec3, Vec3};
 
-use super::Fit;
 use super::runs::mix;
 use super::skin::Influence;
 use crate::base::decimate::decimate;
@@ -212,4 +211,19 @@ pub fn decimate_rings(rings: Vec<Ring>, steps: &[Step], fit: &Fit, tolerance: f6
         })
     });
     kept.into_iter().map(|index| rings[index]).collect()
+}
+
+/// What a writer knows that lets a tube do with fewer points.
+pub struct Fit<'a> {
+    /// Poses that stand for all it takes up: in each, what every joint does to the piece's frame. With none, it is
+    /// ready for any.
+    pub poses: &'a [Vec<DAffine3>],
+    /// Where a joint is in a pose.
+    pub slot: &'a dyn Fn(JointId) -> usize,
+    /// How far its points may stray.
+    pub tolerance: f64,
+    /// How much narrower a bend may make it.
+    pub pinch: f64,
+    /// The most sides, if its points are paid for at every key.
+    pub keyed_sides: Option<usize>,
 }

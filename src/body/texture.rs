@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use glam::Vec2;
-use rustc_hash::FxHashMap;
 
-use super::{Face, Mesh};
+use super::Face;
 use crate::language::rig::Color;
 
 /// Texels in rows from the top.
@@ -93,31 +92,5 @@ impl Mapping {
     /// `false` for the front, and `true` for the back if that differs.
     pub fn sides(mapping: Option<&Self>) -> impl Iterator<Item = bool> + use<> {
         [false, true].into_iter().take(1 + usize::from(mapping.is_some_and(|mapping| !mapping.backs.is_empty())))
-    }
-}
-
-impl Mesh {
-    /// The texture on the part with this index.
-    pub fn mapping(&self, part: usize) -> Option<&Mapping> {
-        self.mappings.get(part)?.as_ref()
-    }
-
-    /// The part with this index, with its points doubled at the seams of its texture.
-    pub fn unweld(&self, part: usize) -> Unwelded {
-        let (own, mapping) = (&self.parts[part].faces, self.mapping(part));
-        let (mut unwelded, mut numbers) = (Unwelded::default(), FxHashMap::default());
-        for back in Mapping::sides(mapping) {
-            for (face, flat) in own.iter().zip(mapping.map_or(&own[..], |mapping| mapping.corners(own, back))) {
-                let face = Face([0, 1, 2, 3].map(|corner| {
-                    *numbers.entry(flat.0[corner]).or_insert_with(|| {
-                        unwelded.points.push((face.0[corner], back));
-                        unwelded.coords.extend(mapping.map(|mapping| mapping.coords[flat.0[corner] as usize]));
-                        unwelded.points.len() as u32 - 1
-                    })
-                }));
-                unwelded.faces.push(if back { face.reversed() } else { face });
-            }
-        }
-        unwelded
     }
 }

@@ -15,11 +15,11 @@ pub use crate::language::grammar::{Let, Outline, Written, outline};
 
 /// Reads, derives and draws the file `name`.
 pub fn draw(name: &str, bytes: &[u8], options: &Choices, job: &Job) -> Result<Drawing> {
-    Ok(trace(name, bytes, options, &mut Models::new(name, bytes, options, false, job), job)?.0)
+    Ok(trace(name, bytes, options, &mut Models::new(name, bytes, options, false, trace, job), job)?.0)
 }
 
 /// As [`draw`], with the footprints of the modules if the `models` grow.
-pub(super) fn trace(
+fn trace(
     name: &str,
     bytes: &[u8],
     options: &Choices,
@@ -85,7 +85,7 @@ pub fn history(
     let grammar = grammar::read(name, bytes, options, job)?;
     derive::afford_growth(&grammar, job)?;
     let mut derivation = Derivation::new(&grammar, Purpose::Growth, job)?;
-    let (mut models, mut before) = (Models::new(name, bytes, options, true, job), Vec::<u32>::new());
+    let (mut models, mut before) = (Models::new(name, bytes, options, true, trace, job), Vec::<u32>::new());
     loop {
         let Walk { turtle, trail, starts } = walk(&grammar, derivation.word(), &mut models, job)?;
         // A model that was there before is the same, module for module. One that is new comes from one module.

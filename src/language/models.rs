@@ -10,8 +10,8 @@ use crate::base::limits::Limit;
 use crate::language::expr::{Env, Shown};
 use crate::language::grammar::{ModelSite, TildeArg};
 use crate::language::input::{Choices, are_neighbors};
-use crate::language::rig::{Command, Prototype};
-use crate::language::{builtin, legacy, lsys};
+use crate::language::rig::{Command, Drawing, Footprint, Prototype};
+use crate::language::{builtin, legacy};
 
 /// Reading a byte of a grammar takes about as long as rewriting this many modules.
 const BYTE_COST: u64 = 8;
@@ -24,10 +24,14 @@ struct File {
     is_builtin: bool,
 }
 
+/// Draws an `.lsys` file, with the footprints of its modules. That file may place models in turn.
+type Tracer = fn(&str, &[u8], &Choices, &mut Models, &Job) -> Result<(Drawing, Vec<Footprint>)>;
+
 /// The models of one build.
 pub struct Models<'a> {
     options: &'a Choices,
     job: &'a Job,
+    trace: Tracer,
     /// Whether they keep their footprints, for growth.
     pub grows: bool,
     /// The files that are being drawn, from the outermost.
@@ -40,9 +44,9 @@ pub struct Models<'a> {
 
 impl<'a> Models<'a> {
     /// For the grammar `name`, which is read under `options`.
-    pub fn new(name: &str, bytes: &[u8], options: &'a Choices, grows: bool, job: &'a Job) -> Self {
+    pub fn new(name: &str, bytes: &[u8], options: &'a Choices, grows: bool, trace: Tracer, job: &'a Job) -> Self {
         let open = vec![File { name: name.into(), bytes: bytes.to_vec(), is_builtin: false }];
-        Self { options, job, grows, open, drawn: FxHashMap::default(), work: 0 }
+        Self { options, job, trace, grows, open, drawn: FxHashMap::default(), work: 0 }
     }
 
     /// Counts the reading of a grammar of this many `bytes`, and the `work` of deriving it.
@@ -130,7 +134,7 @@ impl<'a> Models<'a> {
             self.spend(bytes.len(), drawing.modules as u64 + drawing.iterations as u64);
             (drawing, trail)
         } else {
-            lsys::trace(&name, &bytes, &options, self, job)?
+            (self.trace)(&name, &bytes, &options, self, job)?
         };
         self.open.pop();
         job.limits.check(Limit::Work, self.work as f64, "give the models fewer different seeds and options")?;

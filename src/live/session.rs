@@ -5,11 +5,12 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::{Animator, Inputs, unknown};
+use crate::Model;
 use crate::base::diag::{Diagnostic, Result};
 use crate::base::encoding::{self, UTF_8};
 use crate::base::job::Job;
 use crate::base::space::{Frame, Transform};
-use crate::{Character, Model};
+use crate::body::Character;
 
 /// The most bytes in a line.
 pub const LONGEST_LINE: usize = 1 << 16;

@@ -8,14 +8,12 @@ use clap::{Args, ValueHint};
 use super::console::{Console, Failure, Outcome};
 use super::output::{self, Outputs};
 use super::source::{Growth, Source};
+use super::templates::TemplateFolder;
 use super::values;
-use crate::app::files;
+use crate::Scene;
 use crate::base::diag::Diagnostic;
-use crate::base::encoding::{self, UTF_8};
-use crate::base::limits::Limit;
-use crate::output::export::{self, Files, Format, Snapshot, Templates};
+use crate::output::export::{self, Files, Format, Snapshot};
 use crate::output::solid::Print;
-use crate::{Job, Scene};
 
 #[derive(Args)]
 pub struct Build {
@@ -44,13 +42,6 @@ pub struct Build {
     templates: TemplateFolder,
     #[command(flatten)]
     pub source: Source,
-}
-
-#[derive(Args)]
-pub struct TemplateFolder {
-    /// Use the .hbs files in this folder in place of the built-in templates of the same names
-    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
-    templates: Option<PathBuf>,
 }
 
 /// What an output holds.
@@ -117,25 +108,5 @@ impl Build {
         let print = Print { size: self.size.unwrap_or(usual.size), thinnest: self.thinnest.unwrap_or(usual.thinnest) };
         print.check().map_err(Failure::call)?;
         Ok(print)
-    }
-}
-
-impl TemplateFolder {
-    /// The templates, and the files that they came from.
-    pub fn read(&self, job: &Job) -> Outcome<(Templates, Vec<PathBuf>)> {
-        let Some(folder) = &self.templates else { return Ok(Default::default()) };
-        let listing = std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-        let mut paths: Vec<PathBuf> = listing.map_err(|fault| {
-            Diagnostic::error(format!("cannot read the templates in `{}`: {fault}", folder.display()))
-                .hint("give a folder of .hbs files; `undula show` lists them")
-        })?;
-        paths.retain(|path| path.is_file() && path.extension().is_some_and(|end| end.eq_ignore_ascii_case("hbs")));
-        paths.sort();
-        let read = |path: &PathBuf| {
-            let bytes = files::read(path, Limit::FileSize, &job.limits)?;
-            Ok((path.display().to_string(), encoding::decode(&bytes, UTF_8).into_owned()))
-        };
-        let texts = paths.iter().map(read).collect::<Outcome<Vec<_>>>()?;
-        Ok((Templates::replacing(texts, job)?, paths))
     }
 }

@@ -106,7 +106,7 @@ impl Console {
     }
 
     /// Shows the progress bar from now on, for work that is known to be long.
-    pub fn lose_patience(&self) {
+    pub fn show_progress(&self) {
         self.bar.get_or_init(progress_bar);
     }
 

@@ -8,6 +8,7 @@ mod output;
 mod picture;
 mod show;
 mod source;
+mod templates;
 mod text;
 mod values;
 
@@ -21,6 +22,7 @@ use crate::app::{lsp, serve};
 use crate::base::limits::Limits;
 use console::{Console, Outcome};
 use source::{LimitOptions, Reading};
+use templates::TemplateFolder;
 
 /// A few lines of text in, a living 3D creature out.
 #[derive(Parser)]
@@ -135,7 +137,7 @@ struct Serve {
     #[arg(long, value_name = "N")]
     port: Option<u16>,
     #[command(flatten)]
-    templates: build::TemplateFolder,
+    templates: TemplateFolder,
     #[command(flatten)]
     reading: Reading,
 }

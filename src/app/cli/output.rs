@@ -33,7 +33,7 @@ impl Outputs {
     }
 
     /// The file that would be replaced though the user did not name it.
-    pub fn unasked_victim(&self) -> Option<&Path> {
+    pub fn would_overwrite(&self) -> Option<&Path> {
         self.paths.iter().map(PathBuf::as_path).find(|path| !self.is_asked && !is_standard(path) && path.exists())
     }
 

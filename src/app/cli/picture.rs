@@ -121,7 +121,7 @@ impl Render {
         let mut pictures = output::from_scenes(&shaded, form, input.scenes(&self.growth, job), |kind, scene| {
             let shot = self.shot_of(kind, scene)?;
             Ok(if kind == Kind::Gif {
-                console.lose_patience();
+                console.show_progress();
                 render::gif(scene, &shot, Film { rate: self.fps, loss: self.loss }, job)?
             } else {
                 render::sheet(scene, &shot, frames, job)?

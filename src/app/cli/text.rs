@@ -89,7 +89,7 @@ impl Convert {
     pub fn run(&self, console: &Console) -> Outcome {
         let outputs = Outputs::new(self.output.as_slice(), &self.source.file, "lsys");
         // A world can be built again, but a grammar may hold somebody's edits.
-        if let Some(victim) = outputs.unasked_victim() {
+        if let Some(victim) = outputs.would_overwrite() {
             let fault = Diagnostic::error(format!("`{}` is already there", victim.display()));
             return Err(Failure::call(fault.hint("name it with `-o` to replace it, or give `-o` another name")));
         }

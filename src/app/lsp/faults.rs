@@ -40,11 +40,12 @@ pub fn check(
     let entry = legacy::entries(&built.name, &bytes).into_iter().next();
     let options = Options { includes: Some(Arc::new(includes)), entry, ..Options::default() };
 
-    let (mut found, site) = (Vec::new(), Site { workspace, document, index: &index, job, is_part: host.is_some() });
+    let (mut found, locator) =
+        (Vec::new(), Locator { workspace, document, index: &index, job, is_part: host.is_some() });
     let mut report = |errors: &[Diagnostic], always: bool| {
         let known = found.len();
         let remarks = job.take_remarks();
-        found.extend(errors.iter().chain(&remarks).filter_map(|fault| site.place(fault)).take(MOST - known));
+        found.extend(errors.iter().chain(&remarks).filter_map(|fault| locator.place(fault)).take(MOST - known));
         if always || found.len() > known {
             publish(found.clone());
         }
@@ -57,7 +58,7 @@ pub fn check(
 }
 
 /// A document, and the build whose faults it is to show.
-struct Site<'a> {
+struct Locator<'a> {
     workspace: &'a Workspace,
     document: &'a Document,
     index: &'a Index,
@@ -66,7 +67,7 @@ struct Site<'a> {
     is_part: bool,
 }
 
-impl Site<'_> {
+impl Locator<'_> {
     /// A fault in another file is shown where this one names that, or else names any.
     fn place(&self, fault: &Diagnostic) -> Option<lsp_types::Diagnostic> {
         let Document { name, lines, .. } = self.document;
@@ -80,13 +81,13 @@ impl Site<'_> {
             message: fault.hint.iter().fold(fault.message.clone(), |message, hint| format!("{message}\nhint: {hint}")),
             ..lsp_types::Diagnostic::default()
         };
-        match fault.span.and_then(|span| Some((span.start as usize..span.end as usize, self.job.source(span.file)?))) {
+        match fault.span.and_then(|span| Some((span.range(), self.job.source(span.file)?))) {
             Some((bytes, source)) if *source.name == **name => shown.range = lines.range(bytes),
             _ if self.is_part => return None,
             Some((bytes, source)) => {
                 let (path, range) = (Path::new(&*source.name), Lines::new(&source.text).range(bytes));
                 let named = self.index.links().find(|(link, _)| Path::new(link).file_stem() == path.file_stem());
-                let link = named.or(self.index.links().next()).map(|(_, span)| span.start as usize..span.end as usize);
+                let link = named.or(self.index.links().next()).map(|(_, span)| span.range());
                 let there = |uri| DiagnosticRelatedInformation {
                     location: Location { uri, range },
                     message: fault.message.clone(),

@@ -2,7 +2,7 @@
 
 use crate::language::vocabulary::Coordinate;
 
-/// A question about the moving model. Marks are indices into [`Formula::marks`].
+/// A question about the moving model. Marks are indices into [`Formula::marks`](super::Formula::marks).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Probe {
     /// `dist(a, b)`
@@ -15,7 +15,7 @@ pub enum Probe {
     Speed(usize),
 }
 
-/// The moment and place at which a [`Formula`] is worked out.
+/// The moment and place at which a [`Formula`](super::Formula) is worked out.
 #[derive(Clone, Copy, Default)]
 pub struct Moment<'a> {
     pub t: f64,
@@ -33,7 +33,7 @@ pub const COVER: f64 = 0.3;
 pub trait SkinPoints {
     fn coordinate(&self, coordinate: Coordinate, values: &mut [f64]);
 
-    /// The values of the [`PatternCall`] with this `id`.
+    /// The values of the [`PatternCall`](super::PatternCall) with this `id`.
     fn pattern(&self, id: u64, covers: &[f64], values: &mut [f64]);
 }
 

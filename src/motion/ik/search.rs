@@ -9,7 +9,7 @@ use rand_pcg::Pcg32;
 use super::scratch::Scratch;
 use super::{Chain, Link};
 
-/// A descent has stalled if a [window](Progress::WINDOW) of passes leaves this share of its error.
+/// A descent has stalled if a [window](Convergence::WINDOW) of passes leaves this share of its error.
 const STALLED: f64 = 0.999;
 /// A pass that leaves more than this share of the miss is slow, and is followed by a leap in the way that it went.
 const SLOW: f64 = 0.8;

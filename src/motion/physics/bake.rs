@@ -72,16 +72,16 @@ pub fn bake(site: &Site, context: &Context, simulation: Simulation) -> Result<Ou
     recorder.run_to(-overlap)?;
     recorder.controller.stirred.fill(false);
     let earlier = recorder.take(overlap, lead as usize)?;
-    let gauge = Gauge(&model);
+    let metric = PoseMetric(&model);
     let (mut seam, mut swing) = (0.0, 0.0);
     let tolerance = |swing: f64| (SWING_SHARE * swing).clamp(FINEST, TOLERANCE);
     let slipping = if model.solids.collide() && context.period.is_some() { SLIPPING } else { 0.0 };
     let mut take = recorder.settle(earlier, (period, steps as usize), most, |earlier, later| {
         let departures = later.moments().map(|poses| (later.moment(0), poses));
-        swing = gauge.furthest(departures, TOLERANCE / SWING_SHARE);
+        swing = metric.furthest(departures, TOLERANCE / SWING_SHARE);
         let moments = earlier.moments().rev().zip(later.moments().rev());
         // With no clock, it must come to rest.
-        seam = gauge.furthest(moments, f64::INFINITY).max(context.period.map_or(swing, |_| 0.0));
+        seam = metric.furthest(moments, f64::INFINITY).max(context.period.map_or(swing, |_| 0.0));
         seam <= REPEATS.max(slipping) * tolerance(swing)
     })?;
     if seam > SETTLED {
@@ -91,10 +91,10 @@ pub fn bake(site: &Site, context: &Context, simulation: Simulation) -> Result<Ou
     let (is_still, tolerance) = (context.period.is_none() || swing <= TOLERANCE / 2.0, tolerance(swing));
     let apart = (steps / beats) as usize;
     let later = take.moments().enumerate().skip(apart).map(|(step, poses)| (take.moment(step % apart), poses));
-    if beats > 1.0 && gauge.furthest(later, REPEATS * tolerance) <= REPEATS * tolerance {
+    if beats > 1.0 && metric.furthest(later, REPEATS * tolerance) <= REPEATS * tolerance {
         take = take.first_of(beats as usize);
     }
-    let take = take.thinned(|one, other| gauge.furthest([(one, other)].into_iter(), 0.0) <= tolerance / 2.0);
+    let take = take.thinned(|one, other| metric.furthest([(one, other)].into_iter(), 0.0) <= tolerance / 2.0);
 
     let (mut outcome, stirred) = (Outcome::default(), &recorder.controller.stirred);
     for (rod, drive) in take.drives().enumerate().filter(|&(rod, _)| stirred[model.links[rod].root]) {
@@ -155,9 +155,9 @@ fn is_out_of_reach(site: &Site, context: &Context, model: &Multibody) -> Result<
 }
 
 /// Measures how far two poses of the rods are apart.
-struct Gauge<'a>(&'a Multibody);
+struct PoseMetric<'a>(&'a Multibody);
 
-impl Gauge<'_> {
+impl PoseMetric<'_> {
     /// The furthest that a point is from itself in any of these pairs, as a share of its chain's length. It stops at
     /// one that is past `enough`.
     fn furthest<'a>(&self, pairs: impl Iterator<Item = (&'a [Transform], &'a [Transform])>, enough: f64) -> f64 {

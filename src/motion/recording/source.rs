@@ -15,7 +15,7 @@ pub struct ReadOptions {
     pub hand: Option<String>,
     /// The same for the left hand, or `none` to leave it out.
     pub left_hand: Option<String>,
-    /// Metres in the file's unit, as [`unit()`] gives them. Without it, the person's size tells.
+    /// Metres in the file's unit, as [`unit`](super::unit()) gives them. Without it, the person's size tells.
     pub unit: Option<f64>,
     /// Which way the file's axes point. Without it, the way that the person stands and moves tells.
     pub axes: Option<Axes>,
