@@ -1,5 +1,6 @@
 //! Sections, fused skins and webs, as a character has them.
 
+mod folds;
 mod fusing;
 mod solid;
 mod webs;

@@ -63,6 +63,8 @@ fn each_place_is_offered_what_belongs_there() {
         ("axiom: ~(path, dx(¦", "tip", "size"),
         ("axiom: ~(path, ¦", "speed", "spots"),
         ("axiom: ~(paint, \"#ff0000\", 1 - ¦)", "spots", "speed"),
+        ("axiom: ~(paint, red, ¦)", "edge", "speed"),
+        ("axiom: ~(path, ¦", "speed", "edge"),
         ("axiom: ~(model, \"¦\")", "octopus", "limbs"),
         ("B(k) : ¦ => F", "for", "n"),
         ("B(k) : for i in 1..k => F(¦)", "i", "n"),

@@ -107,6 +107,32 @@ fn u_runs_along_the_steps_to_the_furthest_tip_and_v_round_the_limb() {
 }
 
 #[test]
+fn u_runs_on_over_the_domes_of_a_fused_limb() {
+    for fuse in ["", "~(fuse, 0.1)"] {
+        let axiom = format!("~(paint, white, u) [ !(0) F(4) ] f(1) {fuse} !(1.6) F(1) F(1)");
+        assert_paints(&axiom, |at| Some(at.point.y / 4.0));
+    }
+}
+
+#[test]
+fn edge_runs_out_to_the_free_edge_of_a_web_and_along_any_limb() {
+    // Two upright ribs, 2 and 1 long, with a scallop between their tips.
+    for web in ["~(web, scallop=0.3)", "~(web, scallop=0.3, thick=0.03)"] {
+        let axiom = format!("~(paint, white, edge()) {web} !(0) [ ~(rib) F(2) ] -(90) f(2) +(90) ~(rib) F(1)");
+        assert_paints(&axiom, |at| {
+            let across = (at.point.x / 2.0).clamp(0.0, 1.0);
+            Some((at.point.y / ((2.0 - across) * (1.0 - 1.2 * across * (1.0 - across)))).clamp(0.0, 1.0))
+        });
+    }
+    for fuse in ["", "~(fuse, 0.1)"] {
+        let axiom = format!("~(paint, white, edge()) {fuse} !(0.3) [ F F ] -(90) f(1) +(90) F F(3)");
+        assert_paints(&axiom, |at| Some((at.point.y / if at.point.x < 0.5 { 2.0 } else { 4.0 }).clamp(0.0, 1.0)));
+    }
+    let (told, built) = messages("let edge = 0.8\naxiom: ~(paint, red, edge() > edge) F", Form::default());
+    assert!(built && told.is_empty(), "{told}");
+}
+
+#[test]
 fn later_paints_lie_over_earlier_ones_and_start_and_end_at_their_tildes() {
     let axiom = "!(0.5) F ~(paint, white, 0.4) F ~(paint, white, 0.5) F ~(paint, none) F";
     assert_paints(axiom, |at| {
@@ -221,9 +247,15 @@ fn like_limbs_are_shared_unless_their_paint_differs() {
             "axiom: !(0.3) ~(paint, red, {amount}) A\nA : for i in 1..6 => [ /(60 * i) &(50) ~(wave100, 20, 2) F F F ]"
         ))
     };
-    for (amount, shapes) in
-        [("u * v", 1), ("y + ny", 1), ("spots(0.2)", 1), ("mottle(0.3)", 1), ("mottle(3)", 6), ("x + z", 6)]
-    {
+    for (amount, shapes) in [
+        ("u * v", 1),
+        ("edge()", 1),
+        ("y + ny", 1),
+        ("spots(0.2)", 1),
+        ("mottle(0.3)", 1),
+        ("mottle(3)", 6),
+        ("x + z", 6),
+    ] {
         let scene = crown(amount);
         assert_eq!((scene.shapes.len(), textures(&scene).len()), (shapes, 1), "{amount}");
     }
@@ -265,6 +297,7 @@ fn faults_in_a_paint_are_explained() {
         ("~(paint, red, sqrt(y - 0.5))", " at y = "),
         ("~(paint, red, t)", "`t`"),
         ("F(spots(1))", "needs a skin"),
+        ("F(edge())", "black, edge() > 0.8)"),
     ] {
         let error = error(&format!("axiom: {axiom} F"));
         assert!(error.contains(said) && error.contains("test.lsys:1"), "{error}");

@@ -4,11 +4,13 @@ use glam::{DVec2, DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::budget::Budget;
-use super::chain::Chain;
+use super::chain::{Chain, Row};
 use super::grain::Grain;
 use super::member::{Member, Stub};
 use super::patch::{Patch, Share};
 use super::plan::Plan;
+use super::refold::Refolding;
+use super::ring::Ring;
 use super::sweep::{Ruler, sides_at};
 use super::web::{Slab, Web};
 use super::weights::strongest;
@@ -56,9 +58,12 @@ impl<'a> Source<'a> {
 
     fn place(self, place: DVec2) -> Place {
         match self {
-            Self::Chain(chain) => Place { step: chain.step(place.x).id, web: None },
+            Self::Chain(chain) => {
+                let (step, Row { steps, end, .. }) = (chain.step(place.x).id, &chain.row);
+                Place { step, is_last: end.is_none() && step == steps[steps.len() - 1].id, web: None }
+            }
             Self::Web(web) => {
-                Place { step: web.step(place).id, web: Some((web.plan.tilde, (place.y / web.panels() as f64) as f32)) }
+                Place { step: web.step(place).id, is_last: false, web: Some((web.plan.tilde, web.shares(place))) }
             }
         }
     }
@@ -68,8 +73,8 @@ impl<'a> Source<'a> {
 type Loop = (f64, u32, u32);
 
 /// A shape that is being made.
-#[derive(Default)]
 struct Assembly {
+    refolding: Refolding,
     shape: Shape,
     /// The index of each of its influences.
     bones: FxHashMap<Influence, u32>,
@@ -80,7 +85,10 @@ pub(super) fn fused(plan: &Plan, budget: &Budget) -> Result<Shape> {
     let chains: Vec<Chain> = plan.rows.par_iter().cloned().map(Chain::solid).collect();
     let slabs: Vec<Slab> = plan.webs.iter().cloned().map(Web::new).map(Slab::new).collect();
     let rings = || chains.iter().flat_map(|chain| &chain.rings);
-    let bounds = rings().map(|ring| ring.bounds()).chain(slabs.iter().map(Slab::bounds));
+    let as_drawn =
+        |chain: &Chain, ring: &Ring| Ring { center: chain.step(ring.at).refold * ring.center, ..*ring }.bounds();
+    let bounds = chains.iter().flat_map(|chain| chain.rings.iter().map(|ring| as_drawn(chain, ring)));
+    let bounds = bounds.chain(slabs.iter().map(Slab::bounds));
     let size = bounds.fold(Bounds::EMPTY, Bounds::union).diagonal();
     let widths = rings().map(|ring| ring.wide()).chain(slabs.iter().map(|slab| slab.bounds().diagonal() / 8.0));
     let grain = Grain::new(size, widths.fold(0.0, f64::max), plan.detail);
@@ -100,7 +108,7 @@ pub(super) fn fused(plan: &Plan, budget: &Budget) -> Result<Shape> {
         }));
     }
 
-    let mut assembly = Assembly::default();
+    let mut assembly = Assembly::new(plan);
     // For each chain, the loops at the two ends of each stretch that a patch covers.
     let mut covered: Vec<Vec<[Option<Loop>; 2]>> = vec![Vec::new(); chains.len()];
     for made in patches {
@@ -126,7 +134,7 @@ pub(super) fn fused(plan: &Plan, budget: &Budget) -> Result<Shape> {
 
 /// A web with no thickness.
 pub(super) fn sheet(plan: &Plan, budget: &Budget) -> Result<Shape> {
-    let (mut assembly, web) = (Assembly::default(), Web::new(plan.webs[0].clone()));
+    let (mut assembly, web) = (Assembly::new(plan), Web::new(plan.webs[0].clone()));
     budget.admit((100.0 * plan.detail) as usize * web.panels())?;
     let (grid, source) = (web.grid(plan.detail.sqrt()), Source::Web(&web));
     // Ribs that start or end at one point share it.
@@ -149,6 +157,10 @@ pub(super) fn sheet(plan: &Plan, budget: &Budget) -> Result<Shape> {
 }
 
 impl Assembly {
+    fn new(plan: &Plan) -> Self {
+        Self { refolding: Refolding::new(plan), shape: Shape::default(), bones: FxHashMap::default() }
+    }
+
     fn add_point(
         &mut self,
         point: DVec3,
@@ -156,10 +168,11 @@ impl Assembly {
         bones: impl IntoIterator<Item = (Influence, f64)>,
         place: Place,
     ) {
-        self.shape.mesh.points.push(point.as_vec3());
+        let bones = strongest(bones);
+        self.shape.mesh.points.push(self.refolding.point(point, &bones).as_vec3());
         self.shape.mesh.colors.push(color);
         let mut weight = Weight::on(0);
-        for (index, (bone, share)) in strongest(bones).into_iter().enumerate() {
+        for (index, (bone, share)) in bones.into_iter().enumerate() {
             weight.bones[index] = *self.bones.entry(bone).or_insert_with(|| {
                 self.shape.influences.push(bone);
                 self.shape.influences.len() as u32 - 1

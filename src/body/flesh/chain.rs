@@ -6,6 +6,7 @@ use glam::{DQuat, DVec2, DVec3};
 
 use super::ring::Ring;
 use super::weights::Binding;
+use crate::base::space::Frame;
 use crate::body::rings::{dome_radius, roll};
 use crate::language::rig::{Color, JointId, Material, SegmentId};
 
@@ -37,6 +38,8 @@ pub struct Step {
     pub joint: JointId,
     /// Whether it does no more than turn, at its start, against the step before it.
     pub is_hinged: bool,
+    /// What takes it back to where it was drawn, if it lies beyond a [fold](super::fold) that was opened.
+    pub refold: Frame,
 }
 
 impl Step {
@@ -316,7 +319,9 @@ pub fn rounding(before: &Step, after: &Step) -> (f64, f64) {
     let sine = (0.5 - 0.5 * before.heading().dot(after.heading())).clamp(1e-12, 1.0 - 1e-12).sqrt();
     let (radius, per_reach) = (after.radii.max_element(), (1.0 - sine * sine) / sine);
     // A gentle corner is cut by at most 0.4 radii, and a sharp one by as much as keeps its inside from folding.
-    let reach = (0.8 * radius / sine).max(1.1 * radius / per_reach).min(0.5 * before.length().min(after.length()));
+    // A fold is rounded by closing it again, and would come out blunt if it were cut as well.
+    let cut = if before.refold == after.refold { 0.8 } else { 0.3 };
+    let reach = (cut * radius / sine).max(1.1 * radius / per_reach).min(0.5 * before.length().min(after.length()));
     (reach * per_reach, reach)
 }
 

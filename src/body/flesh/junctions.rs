@@ -7,7 +7,7 @@ use glam::DVec3;
 use rustc_hash::FxHashSet;
 
 use super::budget::Budget;
-use super::chain::Chain;
+use super::chain::{Chain, Step};
 use super::ring::{self, Ring};
 use super::web::Slab;
 use crate::base::boxes::BoxTree;
@@ -170,6 +170,14 @@ impl Finder<'_> {
         Ok(near.into_iter().filter(|near| near.0 != own).map(sight).collect())
     }
 
+    /// Whether what lies within `radius` of a `point` on `step` is near chain `other` at `at` with all folds closed
+    /// again. A foot that meets an arm only because its leg was opened does not melt into it.
+    fn meets_as_drawn(&self, step: &Step, point: DVec3, radius: f64, (other, at): (usize, f64)) -> bool {
+        let (other, own) = (&self.chains[other], step.refold);
+        let refold = other.step(at).refold;
+        refold == own || (refold * point).distance(own * point) < 2.0 * (radius + other.ring(at).wide())
+    }
+
     /// Melts a chain into what its first steps touch, as far as it takes to leave them. Later chains are done.
     fn root(&mut self, own: usize) -> Result<()> {
         let chain = &self.chains[own];
@@ -187,6 +195,8 @@ impl Finder<'_> {
                 let is_apart =
                     other.chain > own && (self.rooted.contains(&[other.chain, own]) || (is_host && other.room > 0.0));
                 let touches = seeks && !is_apart && other.gap <= TOUCH * other.thin.min(ring.thin);
+                let touches = touches
+                    && self.meets_as_drawn(chain.step(ring.at), ring.center, ring.wide(), (other.chain, other.at));
                 other.gap < fillet && (touches || hosts.contains_key(&other.chain))
             });
             for host in &seen {
@@ -226,6 +236,7 @@ impl Finder<'_> {
                 let found = ring::nearest(rings, around, point);
                 let (at, gap) = (found.between(|index| rings[index].at), found.distance - slab.half);
                 let touches = gap <= 0.0 && (place.x == 0.0 || ribs.contains(&self.chains[chain].step(at).id));
+                let touches = touches && self.meets_as_drawn(slab.web.step(place), point, slab.half, (chain, at));
                 if touches || (gap < slab.fillet && hosts.contains_key(&chain)) {
                     widen(&mut hosts, chain, at, slab.half + 0.5 * (slab.fillet - gap.max(0.0)));
                 }

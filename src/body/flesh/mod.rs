@@ -3,7 +3,8 @@
 //! Steps in a row are one smooth [`chain`]. Where a chain stands alone it is swept as a tube of rings. Where the root
 //! of one touches another there is a junction ([`junctions`]): the stubs that meet there make a [`field`], which is
 //! meshed roughly ([`contour`]), opened to fit the tubes ([`patch`]), evened out ([`remesh`]) and rid of any
-//! [`crease`]. Limbs that cross further out are in no field together, and so stay free.
+//! [`crease`]. Limbs that cross further out are in no field together, and so stay free. A limb
+//! that is drawn with a [`fold`] is opened for all this.
 //! Every stage keeps the mesh closed and manifold.
 
 mod assemble;
@@ -13,12 +14,14 @@ mod chain;
 mod contour;
 mod crease;
 mod field;
+mod fold;
 mod grain;
 mod halfedge;
 mod junctions;
 mod member;
 mod patch;
 mod plan;
+mod refold;
 mod remesh;
 mod ring;
 mod sweep;
@@ -47,8 +50,10 @@ const DRAFT_DETAIL: f64 = 0.1;
 pub struct Place {
     /// On a web, the step of the nearest rib.
     pub step: SegmentId,
-    /// The web's tilde, and the share of the way from its first rib to its last.
-    pub web: Option<(TildeId, f32)>,
+    /// Whether that step ends its limb, so that what lies past its end is a dome and no corner.
+    pub is_last: bool,
+    /// The web's tilde, and the shares of the way from its root to its free edge and from its first rib to its last.
+    pub web: Option<(TildeId, [f32; 2])>,
 }
 
 impl Place {
@@ -160,10 +165,11 @@ impl Flesh {
 
     /// What point `index` of its skin lies on.
     pub fn place(&self, index: usize) -> Place {
-        let (Place { step, web }, Site { tilde, first_step, .. }) = (self.shape.places[index], self.site);
+        let (Place { step, is_last, web }, Site { tilde, first_step, .. }) = (self.shape.places[index], self.site);
         Place {
             step: SegmentId(first_step.0 + step.0),
-            web: web.map(|(web, across)| (TildeId(tilde.0 + web.0), across)),
+            is_last,
+            web: web.map(|(web, shares)| (TildeId(tilde.0 + web.0), shares)),
         }
     }
 }

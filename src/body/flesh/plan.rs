@@ -2,8 +2,10 @@
 //! wherever they stand and however they move.
 
 use glam::{DVec2, DVec3};
+use rustc_hash::FxHashMap;
 
 use super::chain::{Row, Step, rounding};
+use super::fold::Folds;
 use super::web::{RibPlan, WebPlan};
 use crate::base::space::Frame;
 use crate::body::Mobility;
@@ -16,7 +18,7 @@ use crate::language::vocabulary::Hub;
 /// Places are rounded to this share of the skin's size, so that two copies of a body have the same plan.
 const ROUNDING: f64 = 1.0 / (1u64 << 32) as f64;
 /// The cosine of a corner that is no bend but two limbs, and of one that is so where there is no room to round it.
-const SHARPEST: f64 = -0.18;
+pub const SHARPEST: f64 = -0.18;
 const SHARP: f64 = 0.64;
 
 /// Its steps, joints and tildes are counted from those of the [`Site`].
@@ -52,6 +54,8 @@ struct Draft<'a> {
     site: Site,
     /// What places are rounded to.
     unit: f64,
+    /// For each joint beyond a fold, what takes it to where its skin is made.
+    opened: FxHashMap<JointId, Frame>,
 }
 
 fn rounded(value: f64) -> f64 {
@@ -73,33 +77,39 @@ impl Planner<'_> {
         };
         let reach = |id: SegmentId| rig.segments[id].end.distance(first.start) + rig.segments[id].width;
         let extent = rounded(all().map(reach).fold(0.0, f64::max) / site.size);
-        let draft = Draft { planner: self, site, unit: ROUNDING * libm::exp2(libm::log2(extent).ceil()) };
+        let unit = ROUNDING * libm::exp2(libm::log2(extent).ceil());
+        let mut draft = Draft { planner: self, site, unit, opened: FxHashMap::default() };
+        let ids: Vec<SegmentId> = steps.iter().map(|step| step.0).collect();
+        draft.opened = Folds::new(self, &ids, &|id| draft.drawn(id)).opened(tilde);
         let webs: Vec<_> = webs.iter().filter_map(|web| draft.web(web)).collect();
         let plan = Plan { rows: draft.rows(steps), webs, detail: rig.detail_at(hub) };
         (extent > 0.0 && !(plan.rows.is_empty() && plan.webs.is_empty())).then_some((plan, site))
     }
 
     /// The nearest joint at or above `joint` that does anything, or is the root of a placed model.
-    fn settled(&self, joint: JointId) -> JointId {
+    pub fn settled(&self, joint: JointId) -> JointId {
         let acts = |&own: &JointId| self.mobility.carrier(own) == own || hub_motion(self.rig, own) == Hub::Stretches;
         let root = self.rig.placement_at(joint).map(|placement| placement.root);
         self.rig.ancestry(joint).find(|own| acts(own) || Some(*own) == root).unwrap_or(JointId::WORLD)
     }
 
-    /// Whether a step does no more than turn, at its start, against the one that it follows.
-    fn is_hinged(&self, id: SegmentId) -> bool {
+    /// Whether a joint can turn, and does so about `pivot`.
+    pub fn turns_at(&self, joint: JointId, pivot: DVec3) -> bool {
+        matches!(hub_motion(self.rig, joint), Hub::Swings | Hub::Moves) && self.rig.joints[joint].rest.origin == pivot
+    }
+
+    /// Whether a step does no more than turn, at its start, against the step `last`.
+    pub fn is_hinged(&self, last: SegmentId, id: SegmentId) -> bool {
         let (rig, step) = (self.rig, &self.rig.segments[id]);
-        let turns = |joint: JointId| match hub_motion(rig, joint) {
-            Hub::Still | Hub::Mirrors => true,
-            Hub::Swings | Hub::Moves => rig.joints[joint].rest.origin == step.start,
-            _ => false,
+        let turns = |joint: JointId| {
+            matches!(hub_motion(rig, joint), Hub::Still | Hub::Mirrors) || self.turns_at(joint, step.start)
         };
-        step.follows.is_some_and(|last| rig.joints_between(rig.segments[last].joint, step.joint).into_iter().all(turns))
+        rig.joints_between(rig.segments[last].joint, step.joint).into_iter().all(turns)
     }
 }
 
 impl Draft<'_> {
-    fn step(&self, id: SegmentId) -> Step {
+    fn drawn(&self, id: SegmentId) -> Step {
         let (Planner { rig, shades, .. }, Site { frame, size, first_step, first_joint, .. }) =
             (self.planner, self.site);
         let (step, inward) = (&rig.segments[id], frame.rotation.conjugate());
@@ -115,8 +125,17 @@ impl Draft<'_> {
             shades: shades.of(id),
             material: rig.materials[step.material],
             joint: JointId(self.planner.settled(step.joint).0 - first_joint.0),
-            is_hinged: self.planner.is_hinged(id),
+            is_hinged: step.follows.is_some_and(|last| self.planner.is_hinged(last, id)),
+            refold: Frame::IDENTITY,
         }
+    }
+
+    /// A step where its skin is made.
+    fn step(&self, id: SegmentId) -> Step {
+        let step = self.drawn(id);
+        let Some(&open) = self.opened.get(&self.planner.rig.segments[id].joint) else { return step };
+        let (start, end, right) = (open * step.start, open * step.end, open.rotation * step.right);
+        Step { start, end, right, refold: open.inverse(), ..step }
     }
 
     /// Whether a length is more than rounding.
@@ -128,7 +147,7 @@ impl Draft<'_> {
         let rig = self.planner.rig;
         let is_tube = |id: SegmentId| rig.segments[id].object == Object::Tube;
         // Tubes that follow one another, under the last of each run.
-        let (mut runs, mut open) = (Vec::<Vec<(Step, f64, bool)>>::new(), rustc_hash::FxHashMap::default());
+        let (mut runs, mut open) = (Vec::<Vec<(Step, f64, bool)>>::new(), FxHashMap::default());
         for &(id, fillet) in steps {
             let before = rig.segments[id].follows.filter(|_| is_tube(id)).and_then(|last| open.remove(&last));
             let run = before.unwrap_or(runs.len());

@@ -111,6 +111,17 @@ impl Web {
         ribs.into_iter().chain(root).flatten()
     }
 
+    /// How far out its free edge lies, `t` of the way across a panel.
+    fn edge(&self, t: f64) -> f64 {
+        1.0 - self.plan.scallop * 4.0 * t * (1.0 - t)
+    }
+
+    /// The shares of the way to a place from its root to its free edge, and from its first rib to its last.
+    pub fn shares(&self, place: DVec2) -> [f32; 2] {
+        let out = place.x / self.edge(self.panel(place).1).max(f64::MIN_POSITIVE);
+        [out.min(1.0) as f32, (place.y / self.panels() as f64) as f32]
+    }
+
     /// The step of the nearest rib.
     pub fn step(&self, place: DVec2) -> &Step {
         let (rib, at) = self.on_rib(place.y.round() as usize, place.x);
@@ -134,9 +145,7 @@ impl Web {
             across.extend((0..columns).map(|column| (panel as f64, column as f64 / columns as f64)));
         }
         across.extend((!self.plan.is_closed).then_some((self.panels() as f64, 0.0)));
-        let place = |row: usize, (panel, t): (f64, f64)| {
-            DVec2::new(row as f64 / rows as f64 * (1.0 - self.plan.scallop * 4.0 * t * (1.0 - t)), panel + t)
-        };
+        let place = |row: usize, (panel, t): (f64, f64)| DVec2::new(row as f64 / rows as f64 * self.edge(t), panel + t);
         let places: Vec<_> = (0..=rows).flat_map(|row| across.iter().map(move |&column| place(row, column))).collect();
         let (width, columns) = (across.len() as u32, (across.len() - usize::from(!self.plan.is_closed)) as u32);
         let cell = |row: u32, column: u32| {

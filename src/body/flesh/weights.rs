@@ -10,8 +10,9 @@ const FEW_JOINTS: usize = 6;
 const MANY_JOINTS: usize = 14;
 /// A joint that may bend far is spread over this many radii on either side.
 const SPREAD: f64 = 1.5;
-/// The spans of each side of such a joint.
+/// The spans of each side of such a joint, and of one that is drawn folded.
 const SPREAD_SPANS: usize = 3;
+const FOLD_SPANS: usize = 5;
 
 /// The four largest of `shares`, in which a bone may come more than once.
 pub fn strongest(shares: impl IntoIterator<Item = (Influence, f64)>) -> Vec<(Influence, f32)> {
@@ -49,21 +50,23 @@ impl Binding {
         for (index, pair) in bones.windows(2).enumerate() {
             let (joints, radius) = ([pair[0][0].joint, pair[1][0].joint], pair[1][0].radii.max_element());
             let (before, after) = (lengths[index], lengths[index + 1]);
+            let is_fold = pair[0][0].refold != pair[1][0].refold;
             at += before;
             // How far the joint reaches into a bone, if that has a stiff part.
             let spread = |own: f64, other: f64| {
-                let is_long = own > 1.2 * radius && (bones.len() <= FEW_JOINTS + 1 || own > 3.0 * other);
+                let is_long = is_fold || own > 1.2 * radius && (bones.len() <= FEW_JOINTS + 1 || own > 3.0 * other);
                 is_long.then(|| (SPREAD * radius).clamp(0.02 * own, 0.5 * own))
             };
             let [back, on] = [spread(before, after), spread(after, before)];
             binding.knots.push((at - back.unwrap_or(0.5 * before), Influence::of(joints[0])));
-            if pair[1][0].is_hinged && bones.len() <= MANY_JOINTS {
+            if pair[1][0].is_hinged && (is_fold || bones.len() <= MANY_JOINTS) {
                 binding.knots.push((at, Influence { joints }));
             }
             binding.knots.push((at + on.unwrap_or(0.5 * after), Influence::of(joints[1])));
             binding.stations.push(at);
+            let spans = if is_fold { FOLD_SPANS } else { SPREAD_SPANS };
             for reach in back.map(|back| -back).into_iter().chain(on) {
-                binding.stations.extend((1..=SPREAD_SPANS).map(|span| at + reach * span as f64 / SPREAD_SPANS as f64));
+                binding.stations.extend((1..=spans).map(|span| at + reach * span as f64 / spans as f64));
             }
         }
         binding.knots.extend(binding.knots.is_empty().then_some((0.0, Influence::of(steps[0].joint))));

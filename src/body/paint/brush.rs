@@ -16,7 +16,7 @@ use crate::body::Surface;
 use crate::language::expr::{BATCH, Moment, SkinPoints};
 use crate::language::vocabulary::Coordinate;
 
-/// The most that `u` and `v` are: just under 1, so that a new stripe does not start on a tip's dome.
+/// The most that `u`, `v` and `edge()` are: just under 1, so that a new stripe does not start on a tip's dome.
 const LAST: f64 = 1.0 - 1e-6;
 
 /// What a place on a skin looks like.
@@ -152,6 +152,9 @@ impl SkinPoints for Probe<'_> {
             fill(values, self.dots, |dot| row.dot(dot.normal).clamp(-1.0, 1.0));
         } else if coordinate == Coordinate::U {
             fill(values, self.samples, |at| ((f64::from(at.way) - start) / length.max(1e-30)).clamp(0.0, LAST) as f32);
+        } else if coordinate == Coordinate::Edge {
+            let out = |at: &Sample| Vec3A::from(at.triangle.sites.map(|site| site.out)).dot(at.shares);
+            fill(values, self.samples, |at| out(at).clamp(0.0, LAST as f32));
         } else {
             let rounds = || self.samples.iter().map(|at| at.triangle.round(at.shares)).collect();
             fill(values, self.rounds.get_or_init(rounds), |&round| round);

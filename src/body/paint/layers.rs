@@ -6,7 +6,7 @@ use glam::{Affine3A, DAffine3, DVec3, Vec4};
 
 use crate::base::diag::Result;
 use crate::language::expr::{Formula, PatternCall};
-use crate::language::rig::{Arg, JointId, Rig, Role, Tilde};
+use crate::language::rig::{Arg, JointId, Rig, Role, SegmentId, Tilde};
 use crate::language::vocabulary::{Coordinate, Hub, Surfacing};
 
 /// The most paints that lie over one place. Those further down are left out.
@@ -43,7 +43,7 @@ pub struct Ink {
     pub alpha: Option<f32>,
     pub bump: f32,
     /// A bit for each [`Coordinate`] that the amount reads.
-    reads: u8,
+    reads: u16,
 }
 
 impl Ink {
@@ -81,11 +81,14 @@ pub struct Layers {
     tops: Vec<u32>,
     /// For each joint, whether left and right are swapped after it.
     mirrored: Vec<bool>,
+    /// For each step, the turtle's way at the start and at the end of the steps in a row that it is one of. It is
+    /// empty unless a paint asks.
+    limbs: Vec<[f64; 2]>,
 }
 
 impl Layers {
     pub fn new(rig: &Rig) -> Result<Self> {
-        let mut layers = Self { all: vec![Layer::default()], tops: vec![0], mirrored: vec![false] };
+        let mut layers = Self { all: vec![Layer::default()], tops: vec![0], mirrored: vec![false], limbs: Vec::new() };
         for (index, joint) in rig.joints.iter().enumerate().skip(1) {
             let (mut top, mut mirrored) = (layers.top(joint.parent), layers.is_mirrored(joint.parent));
             if let Role::Hub(tilde) = joint.role {
@@ -120,6 +123,9 @@ impl Layers {
             layers.mirrored.push(mirrored);
         }
         layers.measure(rig);
+        if layers.all.iter().flat_map(|layer| &layer.ink).any(|ink| ink.reads(Coordinate::Edge)) {
+            layers.limbs = limbs(rig);
+        }
         Ok(layers)
     }
 
@@ -139,6 +145,11 @@ impl Layers {
         }
     }
 
+    /// The share of the limb that `step` is part of, which the turtle has behind it once it has come `way`.
+    pub fn share_of_limb(&self, step: SegmentId, way: f64) -> f32 {
+        self.limbs.get(step.index()).map_or(0.0, |[start, end]| ((way - start) / (end - start).max(1e-15)) as f32)
+    }
+
     pub fn top(&self, joint: JointId) -> usize {
         self.tops[joint.index()] as usize
     }
@@ -152,6 +163,19 @@ impl Layers {
         let downwards = std::iter::successors(Some(top), |&index| Some(self.all[index].below));
         downwards.map_while(|index| Some((index, &self.all[index], self.all[index].ink.as_ref()?))).take(DEEPEST)
     }
+}
+
+fn limbs(rig: &Rig) -> Vec<[f64; 2]> {
+    let mut limbs: Vec<[f64; 2]> = Vec::with_capacity(rig.segments.len());
+    for step in &rig.segments {
+        limbs.push([step.follows.map_or(step.way, |last| limbs[last.index()][0]), step.way + step.length()]);
+    }
+    for (index, step) in rig.segments.iter().enumerate().rev() {
+        if let Some(last) = step.follows {
+            limbs[last.index()][1] = limbs[index][1];
+        }
+    }
+    limbs
 }
 
 /// The turtle's way to the joint that carries a point, and then straight on to the point.

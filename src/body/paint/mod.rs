@@ -52,6 +52,8 @@ pub struct Site {
     around: Vec2,
     /// On a web, the share of the way from its first rib to its last.
     across: Option<f32>,
+    /// The share of the way from a web's root to its free edge, or else along its limb.
+    out: f32,
     /// Whether it is on a skin whose limbs melt together.
     melts: bool,
 }
@@ -132,20 +134,29 @@ impl Paints {
                 let flesh = &body.flesh[twin];
                 let site = |(place, point): (Place, Vec3)| Site {
                     layer: self.layers.top(place.joint(rig)) as u32,
-                    across: place.web.map(|web| web.1),
+                    across: place.web.map(|(_, [_, across])| across),
                     melts: true,
                     ..self.on_step(rig, number, [place.step; 2], flesh.frame() * point.as_dvec3())
                 };
-                // Round a corner, points lie beyond the ends of their steps, where the two would disagree.
                 let site = |(place, point): (Place, Vec3)| {
                     let (site, step) = (site((place, point)), &rig.segments[place.step]);
-                    let within = site.way.clamp(step.way as f32, (step.way + step.length()) as f32);
-                    Site { way: if place.web.is_some() { site.way } else { within }, ..site }
+                    if let Some((_, [out, _])) = place.web {
+                        return Site { out, ..site };
+                    }
+                    // Round a corner, points lie beyond the ends of their steps, where the two would disagree.
+                    let is_first = step.follows.is_none_or(|last| rig.segments[last].object != step.object);
+                    let way = if is_first { site.way } else { site.way.max(step.way as f32) };
+                    let way = if place.is_last { way } else { way.min((step.way + step.length()) as f32) };
+                    Site { way, out: self.layers.share_of_limb(place.step, way.into()), ..site }
                 };
                 flesh.places().zip(flesh.points()).map(site).collect()
             }
             Item::Polygon(_) => {
+                let corners = &rig.polygons[twin].corners;
+                let out = |point: DVec3| point.distance(corners[0].0);
+                let furthest = corners.iter().map(|corner| out(corner.0)).fold(f64::MIN_POSITIVE, f64::max);
                 let site = |&(point, joint): &(DVec3, JointId)| Site {
+                    out: (out(point) / furthest) as f32,
                     piece: number,
                     layer: self.layers.top(joint) as u32,
                     rest: point.as_vec3(),
@@ -153,7 +164,7 @@ impl Paints {
                     melts: true,
                     ..Site::default()
                 };
-                rig.polygons[twin].corners.iter().map(site).collect()
+                corners.iter().map(site).collect()
             }
         }
     }
@@ -164,12 +175,14 @@ impl Paints {
         let scale = rig.unit_at(twin.joint) / rig.unit_at(own.joint);
         let local = scale * (Frame { origin: own.start, rotation: own.rotation }.inverse() * point);
         let forwards = (twin.rotation * DVec3::Y).dot(twin.end - twin.start).signum();
+        let way = twin.way + forwards * local.y;
         let right = if self.layers.is_mirrored(twin.joint) { -1.0 } else { 1.0 };
         Site {
             piece,
             layer: self.layers.top(twin.joint) as u32,
             rest: (twin.start + twin.rotation * local).as_vec3(),
-            way: (twin.way + forwards * local.y) as f32,
+            way: way as f32,
+            out: self.layers.share_of_limb(steps[1], way),
             around: local.xz().as_vec2() * Vec2::new(right, 1.0),
             ..Site::default()
         }

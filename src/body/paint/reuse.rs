@@ -50,8 +50,8 @@ impl Paints {
         for mesh in meshes {
             (mesh.points.len(), mesh.sites.len(), bytemuck::cast_slice::<_, u8>(&mesh.colors)).hash(hasher);
             mesh.parts.iter().for_each(|part| (part.material.key(), part.surface, &part.faces).hash(hasher));
-            for &Site { piece, layer, rest, way, around, across, melts } in &mesh.sites {
-                let place = [rest.x, rest.y, rest.z, way, around.x, around.y].map(f32::to_bits);
+            for &Site { piece, layer, rest, way, around, across, out, melts } in &mesh.sites {
+                let place = [rest.x, rest.y, rest.z, way, around.x, around.y, out].map(f32::to_bits);
                 (piece, layer, place, across.map(f32::to_bits), melts).hash(hasher);
             }
         }

@@ -114,6 +114,16 @@ fn key(body: &Body, layers: &Layers, item: Item) -> Option<u64> {
         if ink.reads(Coordinate::U) {
             hash_point(DVec3::new(way - layer.start, layer.length, 0.0), grain, &mut hasher);
         }
+        if ink.reads(Coordinate::Edge) {
+            let on = match item {
+                Item::Flesh(index) => body.flesh[index].places().map(|place| place.step).collect(),
+                _ => steps.clone(),
+            };
+            for (id, step) in on.into_iter().map(|id| (id, &rig.segments[id])) {
+                let [start, end] = [0.0, step.length()].map(|along| layers.share_of_limb(id, step.way + along));
+                hash_point(DVec3::new(start.into(), end.into(), 0.0), FINE, &mut hasher);
+            }
+        }
         for step in steps.iter().filter(|_| ink.reads(Coordinate::V)).map(|&step| &rig.segments[step]) {
             hash_point(piece.frame.rotation.conjugate() * step.rotation * DVec3::Z, FINE, &mut hasher);
             layers.is_mirrored(step.joint).hash(&mut hasher);

@@ -258,9 +258,11 @@ impl<'s, 'a> Scope<'s, 'a> {
             Method::Math(_) | Method::If => 0,
             Method::Noise => self.globals.seed,
             Method::Pattern(_) if purpose == Use::Paint => self.globals.seed,
-            Method::Pattern(_) => {
+            Method::Skin(coordinate) if purpose == Use::Paint => return Ok(Node::Skin(coordinate)),
+            Method::Pattern(_) | Method::Skin(_) => {
+                let call = if args.is_empty() { "() > 0.8" } else { "(0.2)" };
                 let fault = fault(format!("`{name}` needs a skin"));
-                return Err(fault.hint(format!("use it in a paint, as in `~(paint, black, {name}(0.2))`")));
+                return Err(fault.hint(format!("use it in a paint, as in `~(paint, black, {name}{call})`")));
             }
             Method::Random => {
                 self.salt = chance::mix(self.salt, 0);

@@ -159,7 +159,7 @@ impl Offer<'_> {
     fn functions(&self, purpose: Use) -> Vec<Completion> {
         let applies = |method| match method {
             Method::Math(_) | Method::If | Method::Random | Method::Noise => true,
-            Method::Pattern(_) => purpose == Use::Paint,
+            Method::Pattern(_) | Method::Skin(_) => purpose == Use::Paint,
             _ => purpose == Use::Motion,
         };
         let functions = FUNCTIONS.iter().filter(|function| applies(function.method));

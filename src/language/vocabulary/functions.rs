@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::Pattern;
+use super::{Coordinate, Pattern};
 
 /// The most arguments that any function but `curve` takes.
 pub const MOST_ARGUMENTS: usize = 8;
@@ -16,6 +16,7 @@ pub enum Method {
     Random,
     Noise,
     Pattern(Pattern),
+    Skin(Coordinate),
     Distance,
     Offset(usize),
     Velocity(usize),
@@ -87,6 +88,7 @@ functions! {
     "cells", "size", 1..=1, Method::Pattern(Pattern::Cells), "Scales or plates: 0 at their edges, and 1 in their middles. Only in a paint.";
     "mottle", "size", 1..=1, Method::Pattern(Pattern::Mottle), "Clouds from 0 to 1. Only in a paint.";
     "maze", "size", 1..=1, Method::Pattern(Pattern::Maze), "1 in winding bands of that width. Only in a paint.";
+    "edge", "", 0..=0, Method::Skin(Coordinate::Edge), "From 0 at a web's root to 1 at its free edge, or from the start of a limb to its tip. Only in a paint.";
     "dist", "mark, mark", 2..=2, Method::Distance, "The distance between two marks now. Only in a tilde's formula.";
     "dx", "mark", 1..=1, Method::Offset(0), "How far a mark is along the tilde's right. Only in a tilde's formula.";
     "dy", "mark", 1..=1, Method::Offset(1), "How far a mark is along the tilde's heading. Only in a tilde's formula.";

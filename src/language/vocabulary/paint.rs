@@ -7,7 +7,12 @@ pub static VERBS: &[Verb] = &[Verb {
     lengths: &["bump"],
     positional: &[
         param("color", Kind::Color, Required, "What it lays on, or `none` to end the paints above."),
-        param("amount", Kind::Paint, Unset, "From 0 to 1, by `x`, `y`, `z`, `nx`, `ny`, `nz`, `u`, `v` and patterns."),
+        param(
+            "amount",
+            Kind::Paint,
+            Unset,
+            "From 0 to 1, by `x`, `y`, `z`, `nx`, `ny`, `nz`, `u`, `v`, `edge()` and patterns.",
+        ),
     ],
     options: &[
         param("shine", Kind::SHARE, Unset, "The shine of the painted places."),
@@ -30,6 +35,8 @@ pub enum Coordinate {
     Nz,
     U,
     V,
+    /// It is written as a call, so it takes no name from a `let`.
+    Edge,
 }
 
 impl Coordinate {
@@ -37,7 +44,7 @@ impl Coordinate {
     pub const NORMAL: [Self; 3] = [Self::Nx, Self::Ny, Self::Nz];
 
     pub fn name(self) -> &'static str {
-        ["x", "y", "z", "nx", "ny", "nz", "u", "v"][self as usize]
+        ["x", "y", "z", "nx", "ny", "nz", "u", "v", "edge()"][self as usize]
     }
 
     pub fn named(name: &str) -> Option<Self> {
