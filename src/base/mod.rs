@@ -6,6 +6,7 @@ pub mod cycle;
 pub mod decimate;
 pub mod diag;
 pub mod encoding;
+pub mod hashing;
 pub mod ids;
 pub mod job;
 pub mod lag;

@@ -4,7 +4,7 @@
 ///
 /// Links nest in blocks of `block`. The last of each block hangs on the last of the block before, and so on upwards,
 /// so the depth grows with the logarithm of the length and each joint is worked out only a few times.
-pub(crate) fn shallow_parent(place: usize, block: usize) -> usize {
+pub fn shallow_parent(place: usize, block: usize) -> usize {
     let mut stride = 1;
     while place.is_multiple_of(stride * block) {
         stride *= block;

@@ -4,8 +4,8 @@ use glam::{DAffine3, Vec3};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::data::finish;
-use super::{Body, Bone, Face, Influence, Item, Mesh, Part, Skin, Surface, Weight, bone_of, skeleton};
+use super::mesh::finish;
+use super::{Body, Bone, Face, Influence, Item, Mesh, Part, SkinnedMesh, Surface, Weight, bone_of, skeleton};
 use crate::base::diag::Result;
 use crate::base::job::Job;
 use crate::base::limits::Limit;
@@ -109,7 +109,7 @@ impl Character {
 
 impl Welder {
     /// Adds a skin that lies in the frame `own`. `inward` takes rest space to the character's frame.
-    fn add(&mut self, body: &Body, skin: &Skin, inward: DAffine3, own: DAffine3) {
+    fn add(&mut self, body: &Body, skin: &SkinnedMesh, inward: DAffine3, own: DAffine3) {
         if skin.mesh.parts.is_empty() {
             return;
         }

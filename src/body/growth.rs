@@ -7,8 +7,8 @@ use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3};
 use rustc_hash::FxHashMap;
 
 use super::skin::RingSpan;
-use super::{Body, Face, Flesh, Item, Mesh, Piece, Skin};
-use crate::base::space::hash_point;
+use super::{Body, Face, Flesh, Item, Mesh, Piece, SkinnedMesh};
+use crate::base::hashing::hash_point;
 use crate::language::growth::{History, Part, Pose};
 use crate::language::rig::{Object, Segment};
 
@@ -48,7 +48,7 @@ pub fn hash(body: &Body, piece: &Piece, grain: f64, hasher: &mut impl Hasher) {
 }
 
 /// Gives the skin of a piece its form at each stage, if the body grows.
-pub fn add_forms(body: &Body, piece: &Piece, skin: &mut Skin) {
+pub fn add_forms(body: &Body, piece: &Piece, skin: &mut SkinnedMesh) {
     let Some(growth) = body.growth else { return };
     let history = &growth.history;
     let points: Vec<DVec3> = skin.mesh.points.iter().map(|point| piece.frame * point.as_dvec3()).collect();

@@ -3,7 +3,7 @@
 use glam::DAffine3;
 use rustc_hash::FxHashMap;
 
-use super::data::finish;
+use super::mesh::finish;
 use super::{Face, Mesh, Part, Surface};
 
 /// With more plain colours than this in one frame, the rest go into one mesh that has a colour for each point.

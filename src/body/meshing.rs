@@ -6,8 +6,8 @@ use glam::{DAffine3, DQuat, DVec3};
 
 use super::piece::{Piece, Shape, widest};
 use super::rings::{Fit, Step};
-use super::{Influence, Mesh, Part, Skin, Surface, Weight, growth, polygon, rings, runs, solids, tube};
-use crate::base::space::hash_point;
+use super::{Influence, Mesh, Part, SkinnedMesh, Surface, Weight, growth, polygon, rings, runs, solids, tube};
+use crate::base::hashing::hash_point;
 use crate::language::rig::{JointId, Material, Object, Section};
 
 /// How far a flat side may be from a round surface, as a share of the model's size.
@@ -51,13 +51,13 @@ impl Piece<'_> {
     }
 
     /// Its skin for any motion.
-    pub fn skin(&self) -> Skin {
+    pub fn skin(&self) -> SkinnedMesh {
         let tolerance = (SHAPE_TOLERANCE * self.length).max(1e-9 * self.body.size);
         self.fitted(&Fit { poses: &[], slot: &|_| 0, tolerance, pinch: tolerance, keyed_sides: None })
     }
 
     /// Its skin with no more points than `fit` needs.
-    pub fn fitted(&self, fit: &Fit) -> Skin {
+    pub fn fitted(&self, fit: &Fit) -> SkinnedMesh {
         let mut skin = match &self.shape {
             Shape::Steps { steps, object: object @ (Object::Tube | Object::Shell | Object::Line) } => {
                 let sides = self.sides(steps, fit);
@@ -78,7 +78,10 @@ impl Piece<'_> {
                 let place = DAffine3::from_scale_rotation_translation(scale, DQuat::IDENTITY, (start + end) / 2.0);
                 let material = Material { color: runs::mix(shades[0], shades[1], 0.5), blend: None, ..material };
                 let points = points.into_iter().map(|point| place.transform_point3(point).as_vec3()).collect();
-                Skin::rigid(Mesh { points, parts: vec![Part { material, surface, faces }], ..Mesh::default() }, joint)
+                SkinnedMesh::rigid(
+                    Mesh { points, parts: vec![Part { material, surface, faces }], ..Mesh::default() },
+                    joint,
+                )
             }
             Shape::Polygon { polygon, material } => {
                 let corners: Vec<DVec3> =
@@ -87,11 +90,11 @@ impl Piece<'_> {
                 let part = (!faces.is_empty()).then_some(Part { material: *material, surface: Surface::Sheet, faces });
                 let points = corners.iter().map(|corner| corner.as_vec3()).collect();
                 let weight = |corner: &(DVec3, JointId)| Weight::on(self.joints.partition_point(|&own| own < corner.1));
-                Skin {
+                SkinnedMesh {
                     mesh: Mesh { points, parts: part.into_iter().collect(), ..Mesh::default() },
                     influences: self.joints.iter().copied().map(Influence::of).collect(),
                     weights: polygon.corners.iter().map(weight).collect(),
-                    ..Skin::default()
+                    ..SkinnedMesh::default()
                 }
             }
         };

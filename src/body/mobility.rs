@@ -3,7 +3,7 @@
 use glam::DAffine3;
 use rustc_hash::FxHashMap;
 
-use crate::language::rig::{JointId, Rig, Role};
+use crate::language::rig::{JointId, JointRole, Rig};
 use crate::language::vocabulary::Hub;
 
 /// For each joint, the nearest at or above it that needs a bone.
@@ -16,9 +16,9 @@ pub struct Mobility {
 /// What may be done to a joint.
 pub(super) fn hub_motion(rig: &Rig, joint: JointId) -> Hub {
     match rig.joints[joint].role {
-        Role::Hub(tilde) => rig.tildes[tilde].hub_motion(),
-        Role::Rider(_) => Hub::Scales,
-        Role::Bone(_) | Role::Offset => Hub::Moves,
+        JointRole::Hub(tilde) => rig.tildes[tilde].hub_motion(),
+        JointRole::Rider(_) => Hub::Scales,
+        JointRole::Bone(_) | JointRole::Offset => Hub::Moves,
         _ => Hub::Still,
     }
 }
@@ -29,7 +29,7 @@ impl Mobility {
         let mut holds = vec![false; rig.joints.len()];
         let moves = |joint: JointId| {
             grows
-                || rig.joints[joint].role == Role::Goal
+                || rig.joints[joint].role == JointRole::Goal
                 || rig.reposed.binary_search(&joint).is_ok()
                 || !matches!(hub_motion(rig, joint), Hub::Still | Hub::Mirrors | Hub::Stretches)
         };

@@ -2,12 +2,12 @@
 
 mod character;
 mod creature;
-mod data;
 mod face;
 mod feet;
 mod flesh;
 mod growth;
 mod merge;
+mod mesh;
 mod meshing;
 mod mobility;
 mod names;
@@ -16,6 +16,7 @@ mod piece;
 mod polygon;
 mod rings;
 mod runs;
+mod site;
 mod skeleton;
 mod skin;
 pub mod soil;
@@ -27,19 +28,20 @@ mod wire;
 
 pub use character::Character;
 pub use creature::{creature_roots, travels};
-pub use data::{Mesh, Part, Surface};
 pub use face::Face;
 pub use flesh::Flesh;
 pub use merge::Merger;
+pub use mesh::{Mesh, Part, Surface};
 pub use meshing::RING_SHARE;
 pub use mobility::Mobility;
 pub use names::{bone_names, mark_names};
-pub use paint::{Paints, Site};
+pub use paint::Paints;
 pub use piece::Piece;
 pub use rings::Fit;
 pub use runs::is_sharp;
+pub use site::Site;
 pub use skeleton::{Bone, bone_of, skeleton};
-pub use skin::{Influence, Skin, Weight};
+pub use skin::{Influence, SkinnedMesh, Weight};
 
 use std::sync::Arc;
 

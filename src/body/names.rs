@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::diag::Span;
-use crate::language::rig::{JointId, Rig, Role, TildeId};
+use crate::language::rig::{JointId, JointRole, Rig, TildeId};
 use crate::language::vocabulary::Bones;
 
 /// The most tildes that may stand between a mark and the step that it names.
@@ -57,7 +57,7 @@ pub fn bone_names(rig: &Rig) -> Vec<String> {
     for (index, joint) in rig.joints.iter().enumerate().skip(1) {
         let mut chain = chains[joint.parent.index()].clone();
         names.push(match joint.role {
-            Role::Bone(step) => {
+            JointRole::Bone(step) => {
                 let (step, starter) = (&rig.segments[step], starters.get(&JointId::new(index)));
                 let (stem, count) = chain.filter(|_| step.follows.is_some()).unwrap_or_else(|| {
                     let rule = starter.and_then(|&tilde| rule(rig.tildes[tilde].span)).or_else(|| rule(step.span));
@@ -66,9 +66,9 @@ pub fn bone_names(rig: &Rig) -> Vec<String> {
                 chain = Some((stem.clone(), count + 1));
                 format!("{stem}-{:02}", count + 1)
             }
-            Role::Hub(tilde) | Role::Rider(tilde) => {
+            JointRole::Hub(tilde) | JointRole::Rider(tilde) => {
                 let tilde = &rig.tildes[tilde];
-                let kind = if matches!(joint.role, Role::Rider(_)) { "rider" } else { tilde.verb.name };
+                let kind = if matches!(joint.role, JointRole::Rider(_)) { "rider" } else { tilde.verb.name };
                 format!("{}-{kind}", numbered(rule(tilde.span), kind))
             }
             _ => format!("{}-offset", numbered(None, "offset")),
@@ -88,7 +88,7 @@ fn name_for_marks(rig: &Rig, names: &mut [String]) {
     for steps in [true, false] {
         for (index, joint) in rig.joints.iter().enumerate().skip(1) {
             let id = JointId::new(index);
-            if matches!(joint.role, Role::Bone(_)) == steps {
+            if matches!(joint.role, JointRole::Bone(_)) == steps {
                 let there = rig.ancestry(id).take_while(|&above| rig.joints[above].rest.origin == joint.rest.origin);
                 let carriers = there.take(if steps { HUBS } else { 0 }).map(|above| rig.joints[above].parent);
                 let mut carriers = carriers.chain((!steps).then_some(id));

@@ -3,7 +3,7 @@
 use super::rings::Step;
 use super::{Body, Flesh, Item};
 use crate::base::space::{Bounds, Frame};
-use crate::language::rig::{JointId, Material, Object, Polygon, Role, SegmentId};
+use crate::language::rig::{JointId, JointRole, Material, Object, Polygon, SegmentId};
 
 /// A tube, a solid, a polygon, a fused skin or a web.
 pub struct Piece<'a> {
@@ -35,7 +35,7 @@ impl<'a> Body<'a> {
             Item::Run(first, count) => {
                 let start = &rig.segments[first];
                 let frame = Frame { origin: start.start, rotation: start.rotation };
-                let hinged = joints.len() > 1 && rig.joints[common].role == Role::Bone(first);
+                let hinged = joints.len() > 1 && rig.joints[common].role == JointRole::Bone(first);
                 let steps: Vec<Step> = self.steps(first, count).map(|step| self.step(step, frame)).collect();
                 let is_line = matches!(start.object, Object::Tube | Object::Shell) && widest(&steps) == 0.0;
                 let length = steps.iter().map(|step| step.start.distance(step.end)).sum();

@@ -18,9 +18,9 @@ const FLATTEST: f64 = 0.002;
 /// Radians by which an oval twists between two rings.
 const TWIST: f64 = 0.2;
 /// Colours closer than this fade into each other from ring to ring.
-const SAME_SHADE: f32 = 0.08;
+pub const SAME_SHADE: f32 = 0.08;
 /// The highest that a dome is, as a share of its tube's length, so that a disc stays a disc.
-pub const TALLEST_DOME: f64 = 0.4;
+const TALLEST_DOME: f64 = 0.4;
 
 /// A step of a tube, in the tube's own frame.
 #[derive(Clone, Copy)]
@@ -45,6 +45,11 @@ impl Step {
 /// How high a dome on a section with these radii is. A flat one keeps a round outline, as a paddle has.
 pub fn dome_radius(radii: DVec2) -> f64 {
     radii.max_element() + 0.3 * (radii.min_element() - radii.max_element())
+}
+
+/// The height of a dome that goes on at the `slope` by which a tube of this `length` narrows.
+pub fn dome_height(radius: f64, slope: f64, length: f64) -> f64 {
+    (radius / (libm::hypot(1.0, slope) + slope)).min(TALLEST_DOME * length)
 }
 
 /// Radians of roll from `frame` to a section that is widest along `right`. Any section is the same after half a turn,
@@ -193,7 +198,7 @@ pub fn decimate_rings(rings: Vec<Ring>, steps: &[Step], fit: &Fit, tolerance: f6
     };
     let probes: Vec<[Vec3; 3]> = rings.iter().flat_map(|ring| (0..poses).map(|pose| probes(ring, pose))).collect();
     let of = |ring: usize| probes[ring * poses..][..poses].as_flattened();
-    let finish = |ring: &Ring| super::data::finish(&steps[ring.step].material);
+    let finish = |ring: &Ring| super::mesh::finish(&steps[ring.step].material);
     let kept = decimate(rings.len(), |from, to| {
         let (first, last) = (&rings[from], &rings[to]);
         (from + 1..to).all(|index| {

@@ -29,7 +29,7 @@ pub struct Weight {
 
 /// A mesh at rest in the frame of its piece, and what carries each of its points.
 #[derive(Clone, Debug, Default)]
-pub struct Skin {
+pub struct SkinnedMesh {
     pub mesh: Mesh,
     /// The bones that the weights index.
     pub influences: Vec<Influence>,
@@ -118,7 +118,7 @@ impl Weight {
     }
 }
 
-impl Skin {
+impl SkinnedMesh {
     /// A mesh that one joint carries.
     pub fn rigid(mesh: Mesh, joint: JointId) -> Self {
         Self { mesh, influences: vec![Influence::of(joint)], ..Self::default() }

@@ -4,9 +4,9 @@ use std::f64::consts::{FRAC_PI_2, TAU};
 
 use glam::DVec2;
 
-use super::data::finish;
-use super::rings::{Ring, Step, TALLEST_DOME, dome_radius};
-use super::skin::{Influence, RingSpan, Skin, Weight};
+use super::mesh::finish;
+use super::rings::{Ring, Step, dome_height, dome_radius};
+use super::skin::{Influence, RingSpan, SkinnedMesh, Weight};
 use super::{Face, Part, Surface};
 use crate::language::rig::{self, Object};
 
@@ -47,7 +47,7 @@ pub fn band([from, to]: [u32; 2], [from_sides, to_sides]: [u32; 2]) -> impl Iter
 
 /// The surface through `rings`, for a tube, a shell or a line. A ring that a blend of its two joints would narrow by
 /// more than `pinch` turns half way between them.
-pub fn surface(rings: &[Ring], steps: &[Step], object: Object, sides: usize, pinch: f64) -> Skin {
+pub fn surface(rings: &[Ring], steps: &[Step], object: Object, sides: usize, pinch: f64) -> SkinnedMesh {
     let surface = match object {
         Object::Line => Surface::Lines,
         Object::Shell => Surface::Sheet,
@@ -68,10 +68,9 @@ pub fn surface(rings: &[Ring], steps: &[Step], object: Object, sides: usize, pin
             .enumerate()
             .take_while(|(index, inner)| *index == 0 || (inner.along - ring.along).abs() < ring.radius);
         let inner = near.last().map_or(ring, |(_, inner)| inner);
-        // It goes on at the slope that the tube narrows by.
         let slope = ((inner.radius - ring.radius) / (inner.along - ring.along).abs().max(1e-9 * widest)).max(0.0);
         let radius = ring.radius * dome_radius(DVec2::from(steps[ring.step].section.shares.map(f64::from)));
-        let height = (radius / (libm::hypot(1.0, slope) + slope)).min(TALLEST_DOME * length);
+        let height = dome_height(radius, slope, length);
         let (sides, levels) = (
             sides_of(ring),
             if surface == Surface::Smooth { (sides_of(ring) / 4).clamp(1, 5.max(sides / 7)) } else { 0 },
@@ -82,7 +81,7 @@ pub fn surface(rings: &[Ring], steps: &[Step], object: Object, sides: usize, pin
         })
     };
 
-    let mut loft = Loft { skin: Skin::default(), surface, last: None, part: 0 };
+    let mut loft = Loft { skin: SkinnedMesh::default(), surface, last: None, part: 0 };
     loft.bone(first.influence);
     for (index, ring) in rings.iter().enumerate() {
         let (start, sides) = (loft.skin.mesh.points.len(), sides_of(ring));
@@ -117,7 +116,7 @@ pub fn surface(rings: &[Ring], steps: &[Step], object: Object, sides: usize, pin
 }
 
 struct Loft {
-    skin: Skin,
+    skin: SkinnedMesh,
     surface: Surface,
     /// The first point of the last loop, and how many it has.
     last: Option<(u32, u32)>,

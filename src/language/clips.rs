@@ -2,7 +2,7 @@
 
 use crate::base::diag::{Diagnostic, Span};
 use crate::base::space::Frame;
-use crate::language::rig::{JointId, Rig, Role, SegmentId, Tilde};
+use crate::language::rig::{JointId, JointRole, Rig, SegmentId, Tilde};
 use crate::language::vocabulary::{Bones, Hub};
 
 /// The share by which two lengths may differ and be the same.
@@ -83,32 +83,33 @@ pub fn add_joints(rigs: &mut [Rig]) {
     rigs[0].reposed = (1..drawn).map(JointId::new).filter(reposed).collect();
     // The joint that was last added under each drawn one. What comes next often turns with it.
     let mut latest: Vec<JointId> = (0..drawn).map(JointId::new).collect();
-    let mut carrier = |rigs: &mut [Rig], own: JointId, parent: JointId, role: Role, frame: &dyn Fn(&Rig) -> Frame| {
-        let rests_on = |&joint: &JointId| rests_alike(rigs, joint, frame);
-        [parent, own, latest[own.index()]].into_iter().find(rests_on).unwrap_or_else(|| {
-            rigs.iter_mut().for_each(|rig| latest[own.index()] = rig.add_joint(parent, frame(rig), role));
-            latest[own.index()]
-        })
-    };
+    let mut carrier =
+        |rigs: &mut [Rig], own: JointId, parent: JointId, role: JointRole, frame: &dyn Fn(&Rig) -> Frame| {
+            let rests_on = |&joint: &JointId| rests_alike(rigs, joint, frame);
+            [parent, own, latest[own.index()]].into_iter().find(rests_on).unwrap_or_else(|| {
+                rigs.iter_mut().for_each(|rig| latest[own.index()] = rig.add_joint(parent, frame(rig), role));
+                latest[own.index()]
+            })
+        };
     let joints: Vec<JointId> = rigs[0].segments.iter().map(|step| step.joint).collect();
     for (id, &own) in (0..).map(SegmentId).zip(&joints) {
         let last = rigs[0].segments[id].follows.filter(|last| joints[last.index()] == own);
         let parent = last.map_or(own, |last| rigs[0].segments[last].joint);
         let frame = |rig: &Rig| Frame { origin: rig.segments[id].start, rotation: rig.segments[id].rotation };
-        let joint = carrier(rigs, own, parent, Role::Bone(id), &frame);
+        let joint = carrier(rigs, own, parent, JointRole::Bone(id), &frame);
         rigs.iter_mut().for_each(|rig| rig.segments[id].joint = joint);
     }
     for index in 0..rigs[0].polygons.len() {
         for corner in 0..rigs[0].polygons[index].corners.len() {
             let own = rigs[0].polygons[index].corners[corner].1;
             let frame = |rig: &Rig| Frame { origin: rig.polygons[index].corners[corner].0, ..rig.joints[own].rest };
-            let joint = carrier(rigs, own, own, Role::Offset, &frame);
+            let joint = carrier(rigs, own, own, JointRole::Offset, &frame);
             rigs.iter_mut().for_each(|rig| rig.polygons[index].corners[corner].1 = joint);
         }
     }
     for index in 0..rigs[0].marks.len() {
         let own = rigs[0].marks[index].joint;
-        let joint = carrier(rigs, own, own, Role::Offset, &|rig| rig.marks[index].rest);
+        let joint = carrier(rigs, own, own, JointRole::Offset, &|rig| rig.marks[index].rest);
         rigs.iter_mut().for_each(|rig| rig.marks[index].joint = joint);
     }
 }

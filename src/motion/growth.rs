@@ -13,7 +13,7 @@ use crate::base::job::Job;
 use crate::base::limits::Limit;
 use crate::base::space::{Frame, Transform, orientation};
 use crate::language::growth::{GROWING, Growth, Schedule};
-use crate::language::rig::{JointId, Rig, Role, TildeId};
+use crate::language::rig::{JointId, JointRole, Rig, TildeId};
 use crate::language::vocabulary::Hub;
 
 /// Times a second at which young legs are set on the ground.
@@ -34,7 +34,7 @@ pub fn grow(rig: &Rig, growth: &Growth, grown: &Clip, job: &Job) -> Result<Clip>
         let id = JointId::new(index);
         // Bones that are not there yet lie in one point, where their bends would add up to a knot.
         let unborn = match joint.role {
-            Role::Bone(step) => {
+            JointRole::Bone(step) => {
                 growth.history.poses(growth.history.segments[step.index()]).filter(|pose| !pose.1).count()
             }
             _ => 0,
@@ -123,7 +123,7 @@ impl<'a> Footing<'a> {
     /// A young foot in the frame of its leg's last bone, whose step is as long as it has grown by then.
     fn foot(&self, (bones, foot): (&[JointId], DVec3), cycle: f64) -> DVec3 {
         let (Growth { history, schedule, .. }, last) = (self.growth, bones[bones.len() - 1]);
-        let Role::Bone(step) = self.rig.joints[last].role else { return foot };
+        let JointRole::Bone(step) = self.rig.joints[last].role else { return foot };
         let (poses, stage) = (history.poses(history.segments[step.index()]), schedule.stage(cycle));
         let nearness = (0..=schedule.last).rev().map(|own| (1.0 - (stage - own as f64).abs()).max(0.0));
         let along: DVec3 = poses.zip(nearness).map(|((pose, _), share)| pose.along() * share).sum();

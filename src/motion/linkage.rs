@@ -7,7 +7,8 @@ use glam::{DAffine3, DVec3};
 use super::clip::Clip;
 use super::clocks::{common_period, distinct};
 use super::curve::fingerprint;
-use crate::base::space::{Frame, hash_frame};
+use crate::base::hashing::hash_frame;
+use crate::base::space::Frame;
 use crate::language::rig::{JointId, Rig};
 
 /// The joints between a base and some that ride on it. Posing it costs one step for each, however deep the base is.

@@ -7,7 +7,7 @@ use crate::base::job::Job;
 use crate::base::limits::Limit;
 use crate::base::nesting::shallow_parent;
 use crate::base::space::Frame;
-use crate::language::rig::{JointId, Rig, Role};
+use crate::language::rig::{JointId, JointRole, Rig};
 use crate::motion::Clip;
 use crate::motion::clocks::{SHORT, common_period, distinct};
 
@@ -80,7 +80,7 @@ impl<'a> Anchors<'a> {
             if uses[joint.index()] > 0 {
                 let above = self.above(joint).index();
                 uses[above] =
-                    if matches!(rig.joints[above].role, Role::Bone(_)) { (uses[above] + 1).min(2) } else { 2 };
+                    if matches!(rig.joints[above].role, JointRole::Bone(_)) { (uses[above] + 1).min(2) } else { 2 };
             }
         }
 

@@ -7,7 +7,7 @@ use super::store::Store;
 use super::{Bone, Scene, Skeleton, Weight};
 use crate::base::diag::Result;
 use crate::base::job::Job;
-use crate::body::{self, Body, Piece, Skin, bone_of, skeleton};
+use crate::body::{self, Body, Piece, SkinnedMesh, bone_of, skeleton};
 use crate::language::rig::JointId;
 use crate::motion::Clip;
 
@@ -20,7 +20,7 @@ pub struct Humanoid {
 
 impl Humanoid {
     /// Bones for the skin of a piece, such that no point strays further than `tolerance`.
-    pub fn new(body: &Body, clip: &Clip, piece: &Piece, skin: &Skin, tolerance: f64, job: &Job) -> Result<Self> {
+    pub fn new(body: &Body, clip: &Clip, piece: &Piece, skin: &SkinnedMesh, tolerance: f64, job: &Job) -> Result<Self> {
         let (rig, influences) = (body.rig, || skin.influences.iter().copied());
         let keep = |joint: JointId| rig.bone(joint).is_none() && clip.moves(joint);
         let turned = skeleton(rig, piece.base, piece.frame, influences(), keep);

@@ -14,9 +14,10 @@ use super::shapes::Load;
 use super::store::{Store, decimals};
 use super::{Node, NodeId, Placement, Scene};
 use crate::base::diag::Result;
+use crate::base::hashing::hash_frame;
 use crate::base::job::Job;
 use crate::base::limits::Limit;
-use crate::base::space::{COARSEN_LOSS, Frame, Transform, coarsen, hash_frame};
+use crate::base::space::{COARSEN_LOSS, Frame, Transform, coarsen};
 use crate::language::rig::{JointId, Mark, Rig};
 use crate::motion::{Clip, Linkage, TOLERANCE};
 use crate::scene::bake::{

@@ -5,9 +5,9 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use super::bake::HASH_STEPS;
 use crate::base::cycle::golden;
 use crate::base::space::coarsen;
-use crate::body::{Body, Fit, Item, Piece, Skin, is_sharp};
+use crate::body::{Body, Fit, Item, Piece, SkinnedMesh, is_sharp};
 use crate::language::growth::GROWING;
-use crate::language::rig::{Role, SegmentId};
+use crate::language::rig::{JointRole, SegmentId};
 use crate::motion::clocks::{common_period, distinct};
 use crate::motion::{Clip, Linkage, TOLERANCE};
 
@@ -59,7 +59,7 @@ impl<'a> Posed<'a> {
     }
 
     /// Its skin with the rings and sides that this motion needs, where a bend may narrow it by `pinch`.
-    pub fn skin(&self, pinch: f64) -> Skin {
+    pub fn skin(&self, pinch: f64) -> SkinnedMesh {
         let (bends, from) = (self.linkage.period.is_some(), self.body.growth.map_or(0.0, |_| GROWING));
         let cycle = |moment: usize| from + (1.0 - from) * golden(moment);
         let poses: Vec<_> =
@@ -83,7 +83,7 @@ pub fn split_at_clocks(body: &Body, clip: &Clip, items: &[Item]) -> Vec<Item> {
         };
         let own_period = |step: SegmentId| {
             let joint = rig.segments[step].joint;
-            period_of(joint).filter(|_| rig.joints[joint].role == Role::Bone(step))
+            period_of(joint).filter(|_| rig.joints[joint].role == JointRole::Bone(step))
         };
         let (mut start, mut length, mut period) = (first, 1, own_period(first));
         for (last, next) in body.steps(first, count).zip(body.steps(first, count).skip(1)) {

@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use rustc_hash::FxHashMap;
 
 use super::{Clock, ClockId, Placement, RotationTrackId, Scene, Track, VectorTrackId};
-use crate::base::space::OFF_GRID;
+use crate::base::hashing::OFF_GRID;
 use crate::body::Mesh;
 use crate::scene::bake::{Channels, Keys};
 

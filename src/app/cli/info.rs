@@ -8,7 +8,7 @@ use super::console::{self, Console, Outcome};
 use super::source::Source;
 use crate::base::diag::Diagnostic;
 use crate::base::space::Bounds;
-use crate::language::rig::{JointId, Rig, Role};
+use crate::language::rig::{JointId, JointRole, Rig};
 use crate::language::vocabulary::Hub;
 use crate::motion::Clip;
 use crate::{Job, Model};
@@ -65,7 +65,7 @@ fn stretches(rig: &Rig, clip: &Clip) -> Vec<Option<DAffine3>> {
     for (index, joint) in rig.joints.iter().enumerate().skip(1) {
         let above: Option<DAffine3> = stretches[joint.parent.index()];
         stretches.push(match joint.role {
-            Role::Hub(tilde) if rig.tildes[tilde].verb.hub == Hub::Stretches => {
+            JointRole::Hub(tilde) if rig.tildes[tilde].verb.hub == Hub::Stretches => {
                 let own = clip.delta(JointId::new(index), 0.0).affine();
                 Some(above.unwrap_or_default() * joint.rest.affine() * own * joint.rest.inverse().affine())
             }

@@ -5,7 +5,7 @@ use glam::{DQuat, DVec3};
 use crate::base::diag::Span;
 use crate::base::space::Bounds;
 use crate::language::rig::{
-    Color, JointId, MarkId, Material, MaterialId, Object, Rig, Role, Section, Segment, Setting,
+    Color, JointId, JointRole, MarkId, Material, MaterialId, Object, Rig, Section, Segment, Setting,
 };
 use crate::motion::Clip;
 
@@ -32,7 +32,7 @@ pub fn overlay(rig: &Rig, clip: &Clip, wanted: &[&str]) -> Rig {
     let size = if size > 0.0 { size } else { 1.0 };
     let mark = |mark: &MarkId| (rig.marks[*mark].rest.origin, rig.marks[*mark].joint);
     let bones: Vec<_> = (rig.joints.iter().enumerate())
-        .filter(|(_, joint)| matches!(joint.role, Role::Bone(_)))
+        .filter(|(_, joint)| matches!(joint.role, JointRole::Bone(_)))
         .map(|(index, joint)| (joint.rest.origin, JointId::new(index)))
         .collect();
     let markers = [

@@ -4,17 +4,19 @@ use glam::{DVec2, DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::budget::Budget;
-use super::chain::{Chain, Row};
+use super::chain::Chain;
 use super::grain::Grain;
 use super::member::{Member, Stub};
 use super::patch::{Patch, Share};
 use super::plan::Plan;
 use super::refold::Refolding;
 use super::ring::Ring;
+use super::row::Row;
+use super::shape::FusedMesh;
 use super::sweep::{Ruler, sides_at};
 use super::web::{Slab, Web};
 use super::weights::strongest;
-use super::{Place, Shape, finish, junctions};
+use super::{Place, finish, junctions};
 use crate::base::diag::Result;
 use crate::base::space::Bounds;
 use crate::body::tube::band;
@@ -75,13 +77,13 @@ type Loop = (f64, u32, u32);
 /// A shape that is being made.
 struct Assembly {
     refolding: Refolding,
-    shape: Shape,
+    shape: FusedMesh,
     /// The index of each of its influences.
     bones: FxHashMap<Influence, u32>,
 }
 
 /// The closed skin of a plan's chains and thick webs.
-pub(super) fn fused(plan: &Plan, budget: &Budget) -> Result<Shape> {
+pub(super) fn fused(plan: &Plan, budget: &Budget) -> Result<FusedMesh> {
     let chains: Vec<Chain> = plan.rows.par_iter().cloned().map(Chain::solid).collect();
     let slabs: Vec<Slab> = plan.webs.iter().cloned().map(Web::new).map(Slab::new).collect();
     let rings = || chains.iter().flat_map(|chain| &chain.rings);
@@ -133,7 +135,7 @@ pub(super) fn fused(plan: &Plan, budget: &Budget) -> Result<Shape> {
 }
 
 /// A web with no thickness.
-pub(super) fn sheet(plan: &Plan, budget: &Budget) -> Result<Shape> {
+pub(super) fn sheet(plan: &Plan, budget: &Budget) -> Result<FusedMesh> {
     let (mut assembly, web) = (Assembly::new(plan), Web::new(plan.webs[0].clone()));
     budget.admit((100.0 * plan.detail) as usize * web.panels())?;
     let (grid, source) = (web.grid(plan.detail.sqrt()), Source::Web(&web));
@@ -158,7 +160,7 @@ pub(super) fn sheet(plan: &Plan, budget: &Budget) -> Result<Shape> {
 
 impl Assembly {
     fn new(plan: &Plan) -> Self {
-        Self { refolding: Refolding::new(plan), shape: Shape::default(), bones: FxHashMap::default() }
+        Self { refolding: Refolding::new(plan), shape: FusedMesh::default(), bones: FxHashMap::default() }
     }
 
     fn add_point(
@@ -261,7 +263,7 @@ impl Assembly {
     }
 
     /// A mesh of one colour has it in its materials.
-    fn finished(mut self) -> Shape {
+    fn finished(mut self) -> FusedMesh {
         let mesh = &mut self.shape.mesh;
         if let Some(&color) = mesh.colors.first().filter(|first| mesh.colors.iter().all(|color| color == *first)) {
             mesh.colors.clear();

@@ -5,64 +5,21 @@ use std::f64::consts::FRAC_PI_2;
 use glam::{DQuat, DVec2, DVec3};
 
 use super::ring::Ring;
+use super::row::{Row, Step, bracket};
 use super::weights::Binding;
-use crate::base::space::Frame;
-use crate::body::rings::{dome_radius, roll};
-use crate::language::rig::{Color, JointId, Material, SegmentId};
+use crate::body::rings::{SAME_SHADE, dome_height, dome_radius, roll};
+use crate::language::rig::Color;
 
 /// No radius is less than this share of the chain's widest, so that a point is a small dome.
 const FINEST: f64 = 0.005;
 /// No section is flatter than this, so that it has an inside.
 const FLATTEST: f64 = 0.02;
-/// Colours closer than this fade into each other along a whole step.
-const SAME_SHADE: f32 = 0.08;
-/// Other colours meet within this many radii on either side of their joint.
+/// Colours that are not the [same shade](SAME_SHADE) meet within this many radii on either side of their joint.
 const COLOR_EDGE: f64 = 0.12;
 /// The share by which a radius may change to make the outline smoother.
 const SMOOTHING: f64 = 0.04;
 /// The spans between the rings of a dome.
 const DOME_SPANS: usize = 8;
-
-/// A drawn step, with all that flesh needs of it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Step {
-    pub id: SegmentId,
-    pub start: DVec3,
-    pub end: DVec3,
-    /// The turtle's right.
-    pub right: DVec3,
-    pub radii: DVec2,
-    pub round: f64,
-    pub shades: [Color; 2],
-    pub material: Material,
-    pub joint: JointId,
-    /// Whether it does no more than turn, at its start, against the step before it.
-    pub is_hinged: bool,
-    /// What takes it back to where it was drawn, if it lies beyond a [fold](super::fold) that was opened.
-    pub refold: Frame,
-}
-
-impl Step {
-    pub fn length(&self) -> f64 {
-        self.start.distance(self.end)
-    }
-
-    pub fn heading(&self) -> DVec3 {
-        (self.end - self.start).normalize_or(DVec3::Y)
-    }
-}
-
-/// Steps that make one solid, before it is shaped.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Row {
-    /// At least one, and each has a length.
-    pub steps: Vec<Step>,
-    /// The radii at its end, if a further step gives them.
-    pub end: Option<DVec2>,
-    pub is_ball: bool,
-    /// The radius of the fillets at its root.
-    pub fillet: f64,
-}
 
 /// Where a step starts.
 struct Corner {
@@ -105,14 +62,6 @@ pub struct Chain {
     widths: Vec<Width>,
     colors: Vec<(f64, Color)>,
     domes: [Dome; 2],
-}
-
-/// The two neighbours in a sorted list that `at` lies between, and the share of the way from the first.
-pub fn bracket<T>(list: &[T], at: f64, key: impl Fn(&T) -> f64) -> (&T, &T, f64) {
-    let next = list.partition_point(|item| key(item) <= at);
-    let (from, to) = (&list[next.saturating_sub(1)], &list[next.min(list.len() - 1)]);
-    let span = key(to) - key(from);
-    (from, to, if span > 0.0 { (at - key(from)) / span } else { 0.0 })
 }
 
 impl Chain {
@@ -245,10 +194,9 @@ impl Chain {
     fn dome(&self, width: &Width, inward: f64) -> Dome {
         let radius = dome_radius(width.radii);
         let slope = inward * radius * 0.5 * (width.slope / width.radii).element_sum();
-        // A stubby tube's dome is flatter, so that a disc stays a disc.
         let height = match self.row.is_ball {
             true => self.row.steps[0].length() / 2.0,
-            false => (radius / (libm::hypot(1.0, slope.max(0.0)) + slope.max(0.0))).min(0.4 * self.length),
+            false => dome_height(radius, slope.max(0.0), self.length),
         };
         let rise = height / radius;
         let squash = rise / (1.0 - 2.0 * rise * slope).max(1e-12).sqrt();

@@ -10,7 +10,8 @@ use glam::{DVec2, DVec3, Vec3};
 
 use super::budget::Budget;
 use super::grain::Grain;
-use super::member::{Member, Probe};
+use super::member::Member;
+use super::probe::DistanceSample;
 use crate::base::boxes::{BoxTree, padded};
 use crate::base::diag::Result;
 use crate::base::space::Bounds;
@@ -46,7 +47,7 @@ pub struct Field<'a> {
     chunks: BoxTree<[usize; 3]>,
     near: Vec<(usize, Range<usize>)>,
     /// The members near the last point.
-    probes: Vec<Probe>,
+    probes: Vec<DistanceSample>,
     /// Probes that the budget has heard of, and those that it has not.
     paid: u64,
     unpaid: u64,
@@ -114,11 +115,11 @@ impl<'a> Field<'a> {
         }
         let near = || self.probes.iter().filter(|probe| probe.distance < side + 0.5 * probe.fillet);
         let meet = near().nth(1).is_some();
-        let cell = |probe: &Probe| match meet {
+        let cell = |probe: &DistanceSample| match meet {
             true => (CELL_IN_FILLET * probe.fillet).max(LEAST_CELL * probe.thin),
             false => f64::MAX,
         };
-        let is_thinner = |probe: &Probe| probe.distance < side && side > CELL_IN_LIMB * probe.thin;
+        let is_thinner = |probe: &DistanceSample| probe.distance < side && side > CELL_IN_LIMB * probe.thin;
         let is_filleted = distance < 1.5 * side && near().any(|probe| side > cell(probe));
         (distance, is_filleted || near().any(is_thinner))
     }
@@ -148,14 +149,14 @@ impl<'a> Field<'a> {
     }
 
     /// The members that shape the last point that was projected.
-    pub fn shares(&self) -> impl Iterator<Item = &Probe> {
+    pub fn shares(&self) -> impl Iterator<Item = &DistanceSample> {
         self.probes.iter().filter(|probe| probe.share > 0.0)
     }
 }
 
 /// The distance and the normal of the blend of `probes`, by coordinate ascent. Each gets its share of it.
-fn fillet(probes: &mut [Probe]) -> (f64, DVec3) {
-    let agreement = |a: &Probe, b: &Probe| AGREEMENT * (0.5 + 0.5 * a.normal.dot(b.normal)).powi(2);
+fn fillet(probes: &mut [DistanceSample]) -> (f64, DVec3) {
+    let agreement = |a: &DistanceSample, b: &DistanceSample| AGREEMENT * (0.5 + 0.5 * a.normal.dot(b.normal)).powi(2);
     for _ in 0..24 {
         let mut change: f64 = 0.0;
         for index in 0..probes.len() {

@@ -6,12 +6,14 @@
 use glam::{DQuat, DVec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::chain::Step;
-use super::plan::{Planner, SHARPEST};
+use super::planner::Planner;
+use super::row::Step;
 use crate::base::boxes::{BoxTree, padded};
 use crate::base::space::{Bounds, Frame};
 use crate::language::rig::{JointId, Object, Segment, SegmentId, TildeId};
 
+/// The cosine of a corner that is no bend but two limbs.
+pub const SHARPEST: f64 = -0.18;
 /// The degrees to which a fold is opened. It is not made straight, so that a shin leaves the flank that its thigh is in.
 const OPENED: f64 = 45.0;
 /// Branches from the tip of a limb, such as a bat's fingers, are a fold past so many degrees.

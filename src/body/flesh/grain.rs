@@ -12,6 +12,13 @@ const SAG: f64 = 0.000_38;
 const MOST_RADII: f64 = 14.0;
 /// Radians by which the surface turns along one edge, however thin it is there.
 const TURN: f64 = 0.85;
+/// An edge is short if so many of it span the skin's diagonal.
+const SHORT_EDGES: f64 = 45.0;
+/// The most times a circle's sides that an oval gets for being flat, and the further factor for a section with corners.
+const FLAT_SIDES: f64 = 1.6;
+const CORNER_SIDES: f64 = 1.25;
+/// The share of the sides that it wants with which a ring makes do.
+const ENOUGH_SIDES: f64 = 0.87;
 /// The sides that a ring may have. They are few, so that a tube seldom changes.
 const SIDES: [usize; 10] = [4, 6, 8, 12, 16, 24, 32, 48, 64, 96];
 
@@ -27,7 +34,7 @@ pub struct Grain {
 
 impl Grain {
     pub fn new(diagonal: f64, widest: f64, detail: f64) -> Self {
-        Self { sag: SAG * diagonal.min(MOST_RADII * widest), short: diagonal / 45.0, fineness: detail.sqrt() }
+        Self { sag: SAG * diagonal.min(MOST_RADII * widest), short: diagonal / SHORT_EDGES, fineness: detail.sqrt() }
     }
 
     /// The length of an edge between two points with normals, where 1 is ideal. A straight one may be `longest`.
@@ -41,10 +48,10 @@ impl Grain {
 
     /// The sides for a ring like `ring` whose larger radius is `radius`.
     pub fn sides(&self, ring: &Ring, radius: f64) -> usize {
-        let flatness = (ring.radii.max_element() / ring.radii.min_element()).sqrt().sqrt().min(1.6);
-        let corners = if ring.round == 2.0 { flatness } else { 1.25 * flatness };
+        let flatness = (ring.radii.max_element() / ring.radii.min_element()).sqrt().sqrt().min(FLAT_SIDES);
+        let corners = if ring.round == 2.0 { flatness } else { CORNER_SIDES * flatness };
         let wanted = TAU * self.fineness * corners * (radius / (8.0 * self.sag) + 1.0 / (TURN * TURN)).sqrt();
-        let fits = |&sides: &usize| sides as f64 >= 0.87 * wanted && (ring.is_circle() || sides % 4 == 0);
+        let fits = |&sides: &usize| sides as f64 >= ENOUGH_SIDES * wanted && (ring.is_circle() || sides % 4 == 0);
         SIDES.into_iter().find(fits).unwrap_or(SIDES[SIDES.len() - 1])
     }
 }

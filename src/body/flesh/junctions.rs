@@ -7,8 +7,9 @@ use glam::DVec3;
 use rustc_hash::FxHashSet;
 
 use super::budget::Budget;
-use super::chain::{Chain, Step};
+use super::chain::Chain;
 use super::ring::{self, Ring};
+use super::row::Step;
 use super::web::Slab;
 use crate::base::boxes::BoxTree;
 use crate::base::diag::Result;
@@ -22,6 +23,11 @@ const LEAST_FILLET: f64 = 0.12;
 const EMERGED: f64 = 0.55;
 /// At a cut, a limb is meshed no wider than this share of the way to its neighbour's surface.
 const ELBOW_ROOM: f64 = 0.7;
+/// How much of its radius a fillet loses for each unit along the chain beyond its contact.
+const FILLET_SLOPE: f64 = 0.3;
+/// The distance before a cut over which a fillet fades: so many of its own radii, and so many of the limb's least.
+const FADE_FILLETS: f64 = 0.6;
+const FADE_RADII: f64 = 0.3;
 
 /// About the work that a chain near the root of another takes, in finding their junction and in meshing it.
 const PROBES_PER_NEIGHBOUR: u64 = 150;
@@ -58,7 +64,7 @@ impl Stretch {
     /// The radius of the fillets at a distance along its chain.
     pub fn fillet(&self, at: f64) -> f64 {
         let least = self.contacts.iter().map(|contact| contact.fillet).fold(f64::INFINITY, f64::min);
-        let near = |own: &Contact| own.fillet - 0.3 * (own.range.start - at).max(at - own.range.end).max(0.0);
+        let near = |own: &Contact| own.fillet - FILLET_SLOPE * (own.range.start - at).max(at - own.range.end).max(0.0);
         self.contacts.iter().map(near).fold(least, f64::max)
     }
 
@@ -75,7 +81,7 @@ pub struct Junction {
 }
 
 /// A chain, as seen from the centre of a ring of another.
-struct Sighting {
+struct Proximity {
     chain: usize,
     /// The distance along it of its nearest point.
     at: f64,
@@ -85,7 +91,7 @@ struct Sighting {
     thin: f64,
 }
 
-impl Sighting {
+impl Proximity {
     fn is_left(&self) -> bool {
         self.room > EMERGED * (self.room - self.gap)
     }
@@ -150,7 +156,7 @@ impl Finder<'_> {
     }
 
     /// The other chains that may be within `reach` of `ring`, which is on chain `own`.
-    fn sightings(&self, own: usize, ring: &Ring, reach: f64) -> Result<Vec<Sighting>> {
+    fn sightings(&self, own: usize, ring: &Ring, reach: f64) -> Result<Vec<Proximity>> {
         let own_rings = &self.chains[own].rings;
         let index = own_rings.partition_point(|other| other.at < ring.at).min(own_rings.len() - 1);
         let sight = |(chain, around): (usize, Range<usize>)| {
@@ -164,7 +170,7 @@ impl Finder<'_> {
                 gap = gap.min(back.distance);
             }
             let (at, thin) = (found.between(|index| rings[index].at), found.between(|index| rings[index].thin));
-            Sighting { chain, at, room: found.distance, gap, thin }
+            Proximity { chain, at, room: found.distance, gap, thin }
         };
         let near = self.near(ring.center, 1.4 * ring.wide() + reach)?;
         Ok(near.into_iter().filter(|near| near.0 != own).map(sight).collect())
@@ -204,7 +210,7 @@ impl Finder<'_> {
                 melted.start = melted.start.min(ring.at - fillet);
             }
             is_buried = seen.iter().any(|host| host.room < 0.0);
-            left_at = if seen.iter().all(Sighting::is_left) { left_at.min(ring.at) } else { f64::INFINITY };
+            left_at = if seen.iter().all(Proximity::is_left) { left_at.min(ring.at) } else { f64::INFINITY };
             // A limb that runs on beside its host is set free all the same.
             let is_free = seen.iter().all(|host| host.gap > 0.5 * fillet) || ring.at > left_at + fillet + ring.wide();
             if !seeks && is_free {
@@ -253,7 +259,7 @@ impl Finder<'_> {
         let chain = &self.chains[index];
         let stretch = |contact: &Contact| {
             let cut = |at: f64, outward: f64| {
-                let fade = 0.6 * contact.fillet + 0.3 * chain.ring(at.clamp(0.0, chain.length)).thin;
+                let fade = FADE_FILLETS * contact.fillet + FADE_RADII * chain.ring(at.clamp(0.0, chain.length)).thin;
                 cut(chain, Cut { at: at + outward * fade, fade, narrowing: 1.0 }, outward)
             };
             let cuts = [cut(contact.range.start, -1.0), cut(contact.range.end, 1.0)];

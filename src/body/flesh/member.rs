@@ -11,6 +11,7 @@ use glam::{DVec2, DVec3};
 use super::chain::Chain;
 use super::grain::Grain;
 use super::junctions::Stretch;
+use super::probe::DistanceSample;
 use super::ring::{self, Ring};
 use super::web::Slab;
 use crate::base::space::{Bounds, ease};
@@ -22,30 +23,9 @@ const FLATTEST: f64 = 0.18;
 const SHARP_RIM: f64 = 0.35;
 /// The share of its fillet that a stub keeps at a cut, where it must meet a plain tube.
 const FILLET_AT_CUT: f64 = 0.04;
-
-/// A member, as seen from a point.
-#[derive(Clone, Copy, Debug)]
-pub struct Probe {
-    pub member: usize,
-    pub distance: f64,
-    pub normal: DVec3,
-    pub fillet: f64,
-    /// Half its least thickness there, and half its greatest.
-    pub thin: f64,
-    pub wide: f64,
-    /// On a chain, `x` is the distance along it. On a web it is the share of the way out, and `y` counts ribs.
-    pub place: DVec2,
-    /// What moves the point back to the shape that was drawn.
-    pub restore: DVec3,
-    /// Its part in the surface there, once the members are blended.
-    pub share: f64,
-}
-
-impl Probe {
-    pub fn nearness(&self) -> f64 {
-        1.0 - self.distance / self.fillet
-    }
-}
+/// How far a stub goes on past a cut, and the height of the dome that then closes it, in its least radii.
+const OVERHANG: f64 = 0.2;
+const CAP_HEIGHT: f64 = 0.6;
 
 pub enum Member<'a> {
     Stub(Stub<'a>),
@@ -84,11 +64,11 @@ impl<'a> Stub<'a> {
     fn closing(&self, at: f64, outward: f64) -> Vec<Ring> {
         const SPANS: usize = 4;
         let (cut, [start, end]) = (self.chain.ring(at), self.chain.poles());
-        let beyond = (at + outward * 0.2 * cut.thin).clamp(at.midpoint(start), at.midpoint(end));
+        let beyond = (at + outward * OVERHANG * cut.thin).clamp(at.midpoint(start), at.midpoint(end));
         let base = Ring { thin: cut.thin, ..self.chain.ring(beyond) };
         let dome = (1..=SPANS).map(|span| {
             let (rise, width) = libm::sincos(FRAC_PI_2 * span as f64 / SPANS as f64);
-            let center = base.center + base.heading() * outward * 0.6 * cut.thin * rise;
+            let center = base.center + base.heading() * outward * CAP_HEIGHT * cut.thin * rise;
             Ring { center, radii: base.radii * width.max(1e-6), at: beyond + outward * cut.thin * rise, ..base }
         });
         [cut, base].into_iter().chain(dome).collect()
@@ -126,14 +106,14 @@ impl<'a> Stub<'a> {
         self.rings[end * (self.rings.len() - 1)].center
     }
 
-    fn probe(&self, member: usize, around: Range<usize>, point: DVec3) -> Probe {
+    fn probe(&self, member: usize, around: Range<usize>, point: DVec3) -> DistanceSample {
         let found = ring::nearest(&self.rings, around, point);
         let restore = |index: usize| {
             let (ring, factors) = (&self.rings[index], self.blends[index].1);
             let on_surface = ring.flatten(point - found.normal * found.distance - ring.center);
             ring.spread(on_surface * (factors - 1.0))
         };
-        Probe {
+        DistanceSample {
             member,
             distance: found.distance,
             normal: found.normal,
@@ -160,7 +140,7 @@ impl Member<'_> {
     }
 
     /// It is number `member` in its junction. A web that is out of `reach` gives nothing.
-    pub fn probe(&self, member: usize, around: Range<usize>, point: DVec3, reach: f64) -> Option<Probe> {
+    pub fn probe(&self, member: usize, around: Range<usize>, point: DVec3, reach: f64) -> Option<DistanceSample> {
         match self {
             Self::Stub(stub) => Some(stub.probe(member, around, point)),
             Self::Web(slab) => slab.probe(member, point, reach),
@@ -182,7 +162,7 @@ impl Member<'_> {
     }
 
     /// The longest edge that still bends with it.
-    pub fn longest(&self, probe: &Probe, grain: &Grain) -> f64 {
+    pub fn longest(&self, probe: &DistanceSample, grain: &Grain) -> f64 {
         match self {
             Self::Stub(stub) => {
                 let bends = (1.3 * stub.chain.binding.spacing(probe.place.x)).max(0.8 * probe.wide);

@@ -21,9 +21,13 @@ mod junctions;
 mod member;
 mod patch;
 mod plan;
+mod planner;
+mod probe;
 mod refold;
 mod remesh;
 mod ring;
+mod row;
+mod shape;
 mod sweep;
 mod web;
 mod weights;
@@ -31,52 +35,26 @@ mod weights;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::data::finish;
 use super::feet::Feet;
+use super::mesh::finish;
 use super::runs::Shades;
-use super::{Influence, Mesh, Mobility, Skin, Weight};
+use super::{Influence, Mesh, Mobility, SkinnedMesh};
 use crate::base::diag::{Result, Span};
 use crate::base::job::Job;
 use crate::base::space::{Bounds, Frame};
 use crate::language::rig::{JointId, Rig, SegmentId, TildeId};
 use budget::Budget;
-use plan::{Plan, Planner, Site};
+use plan::{Plan, Site};
+use planner::Planner;
+use shape::FusedMesh;
+pub use shape::Place;
 
 /// The `detail` of a draft's fused skins. Facets show, but it takes about a tenth of the time.
 const DRAFT_DETAIL: f64 = 0.1;
 
-/// What a point of flesh mostly lies on.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Place {
-    /// On a web, the step of the nearest rib.
-    pub step: SegmentId,
-    /// Whether that step ends its limb, so that what lies past its end is a dome and no corner.
-    pub is_last: bool,
-    /// The web's tilde, and the shares of the way from its root to its free edge and from its first rib to its last.
-    pub web: Option<(TildeId, [f32; 2])>,
-}
-
-impl Place {
-    /// The joint that the turtle was on as it drew this.
-    pub fn joint(self, rig: &Rig) -> JointId {
-        self.web.map_or(rig.segments[self.step].joint, |(web, _)| rig.tildes[web].hub)
-    }
-}
-
-/// The skin of a plan, in the plan's frame and numbers.
-#[derive(Default)]
-struct Shape {
-    mesh: Mesh,
-    influences: Vec<Influence>,
-    weights: Vec<Weight>,
-    places: Vec<Place>,
-    /// The work that it took.
-    probes: u64,
-}
-
 /// A fused skin or a web, in its place.
 pub struct Flesh {
-    shape: Arc<Shape>,
+    shape: Arc<FusedMesh>,
     site: Site,
 }
 
@@ -101,7 +79,7 @@ impl Flesh {
         let mut all = Vec::new();
         for (plan, site) in plans.flatten() {
             job.step("fusing", all.len(), anatomy.fusions.len() + loose.len())?;
-            all.push(Self { shape: Shape::of(plan, rig.tildes[site.tilde].span, job)?, site });
+            all.push(Self { shape: FusedMesh::of(plan, rig.tildes[site.tilde].span, job)?, site });
         }
         Ok(all)
     }
@@ -141,9 +119,14 @@ impl Flesh {
         self.site.size * Bounds::of(self.shape.mesh.points.iter().map(|point| point.as_dvec3())).diagonal()
     }
 
-    pub fn skin(&self) -> Skin {
+    pub fn skin(&self) -> SkinnedMesh {
         let mesh = Mesh { points: self.points().collect(), ..self.shape.mesh.clone() };
-        Skin { mesh, influences: self.influences().collect(), weights: self.shape.weights.clone(), ..Skin::default() }
+        SkinnedMesh {
+            mesh,
+            influences: self.influences().collect(),
+            weights: self.shape.weights.clone(),
+            ..SkinnedMesh::default()
+        }
     }
 
     /// Hashes all that decides its looks. Lengths are rounded to `grain`, and `slot` numbers its joints.
@@ -152,7 +135,7 @@ impl Flesh {
         self.shape.mesh.points.iter().for_each(|point| point.to_array().map(f32::to_bits).hash(hasher));
         ((self.site.size / grain) as f32).to_bits().hash(hasher);
         self.joints().for_each(|joint| slot(joint).hash(hasher));
-        let Shape { mesh, weights, .. } = &*self.shape;
+        let FusedMesh { mesh, weights, .. } = &*self.shape;
         weights.iter().for_each(|weight| (weight.bones, weight.shares.map(f32::to_bits)).hash(hasher));
         mesh.colors.iter().for_each(|color| color.map(f32::to_bits).hash(hasher));
         mesh.parts.iter().for_each(|part| (part.material.key(), part.surface, &part.faces).hash(hasher));
@@ -174,7 +157,7 @@ impl Flesh {
     }
 }
 
-impl Shape {
+impl FusedMesh {
     /// `span` is that of the tilde which asks for it.
     fn of(plan: Plan, span: Span, job: &Job) -> Result<Arc<Self>> {
         let budget = &Budget::new(job, span);

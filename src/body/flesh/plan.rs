@@ -4,21 +4,17 @@
 use glam::{DVec2, DVec3};
 use rustc_hash::FxHashMap;
 
-use super::chain::{Row, Step, rounding};
-use super::fold::Folds;
+use super::chain::rounding;
+use super::fold::{Folds, SHARPEST};
+use super::planner::Planner;
+use super::row::{Row, Step};
 use super::web::{RibPlan, WebPlan};
 use crate::base::space::Frame;
-use crate::body::Mobility;
-use crate::body::feet::Feet;
-use crate::body::mobility::hub_motion;
-use crate::body::runs::Shades;
-use crate::language::rig::{JointId, Material, Object, Rig, SegmentId, TildeId, Web};
-use crate::language::vocabulary::Hub;
+use crate::language::rig::{JointId, Material, Object, SegmentId, TildeId, Web};
 
 /// Places are rounded to this share of the skin's size, so that two copies of a body have the same plan.
 const ROUNDING: f64 = 1.0 / (1u64 << 32) as f64;
-/// The cosine of a corner that is no bend but two limbs, and of one that is so where there is no room to round it.
-pub const SHARPEST: f64 = -0.18;
+/// The cosine of a corner that is two limbs where there is no room to round it.
 const SHARP: f64 = 0.64;
 
 /// Its steps, joints and tildes are counted from those of the [`Site`].
@@ -39,13 +35,6 @@ pub struct Site {
     pub size: f64,
     pub first_step: SegmentId,
     pub first_joint: JointId,
-}
-
-pub struct Planner<'a> {
-    pub rig: &'a Rig,
-    pub mobility: &'a Mobility,
-    pub shades: &'a Shades<'a>,
-    pub feet: Feet,
 }
 
 /// A planner at work on one skin.
@@ -84,27 +73,6 @@ impl Planner<'_> {
         let webs: Vec<_> = webs.iter().filter_map(|web| draft.web(web)).collect();
         let plan = Plan { rows: draft.rows(steps), webs, detail: rig.detail_at(hub) };
         (extent > 0.0 && !(plan.rows.is_empty() && plan.webs.is_empty())).then_some((plan, site))
-    }
-
-    /// The nearest joint at or above `joint` that does anything, or is the root of a placed model.
-    pub fn settled(&self, joint: JointId) -> JointId {
-        let acts = |&own: &JointId| self.mobility.carrier(own) == own || hub_motion(self.rig, own) == Hub::Stretches;
-        let root = self.rig.placement_at(joint).map(|placement| placement.root);
-        self.rig.ancestry(joint).find(|own| acts(own) || Some(*own) == root).unwrap_or(JointId::WORLD)
-    }
-
-    /// Whether a joint can turn, and does so about `pivot`.
-    pub fn turns_at(&self, joint: JointId, pivot: DVec3) -> bool {
-        matches!(hub_motion(self.rig, joint), Hub::Swings | Hub::Moves) && self.rig.joints[joint].rest.origin == pivot
-    }
-
-    /// Whether a step does no more than turn, at its start, against the step `last`.
-    pub fn is_hinged(&self, last: SegmentId, id: SegmentId) -> bool {
-        let (rig, step) = (self.rig, &self.rig.segments[id]);
-        let turns = |joint: JointId| {
-            matches!(hub_motion(rig, joint), Hub::Still | Hub::Mirrors) || self.turns_at(joint, step.start)
-        };
-        rig.joints_between(rig.segments[last].joint, step.joint).into_iter().all(turns)
     }
 }
 

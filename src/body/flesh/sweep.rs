@@ -2,9 +2,10 @@
 
 use glam::DVec2;
 
-use super::chain::{Chain, bracket};
+use super::chain::Chain;
 use super::grain::Grain;
 use super::ring::normal;
+use super::row::bracket;
 
 /// Sides are lost no faster than on a cone of this slope, so that a dome keeps all that its base has.
 const TAPER: f64 = 0.12;

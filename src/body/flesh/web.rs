@@ -2,8 +2,9 @@
 
 use glam::{DVec2, DVec3};
 
-use super::chain::{Chain, Row, Step};
-use super::member::Probe;
+use super::chain::Chain;
+use super::probe::DistanceSample;
+use super::row::{Row, Step};
 use crate::base::boxes::{BoxTree, padded};
 use crate::base::space::{Bounds, ease};
 use crate::body::Influence;
@@ -191,7 +192,7 @@ impl Slab {
         self.grid.places.iter().copied().zip(self.grid.points.iter().copied())
     }
 
-    pub fn probe(&self, member: usize, point: DVec3, reach: f64) -> Option<Probe> {
+    pub fn probe(&self, member: usize, point: DVec3, reach: f64) -> Option<DistanceSample> {
         let mut best = None;
         self.triangles.near(point, reach + self.fillet + self.half, |triangle, reach| {
             let corners = triangle.map(|corner| self.grid.points[corner as usize]);
@@ -207,7 +208,7 @@ impl Slab {
         let first = places[0].y;
         places.iter_mut().filter(|place| place.y < first).for_each(|place| place.y = self.web.panels() as f64);
         let normal = offset.normalize_or(DVec3::Y);
-        Some(Probe {
+        Some(DistanceSample {
             member,
             distance: offset.length() - self.half,
             normal,

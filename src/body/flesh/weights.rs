@@ -1,6 +1,6 @@
 //! Which bones carry a point, and by what shares.
 
-use super::chain::{Step, bracket};
+use super::row::{Step, bracket};
 use crate::base::space::ease;
 use crate::body::Influence;
 

@@ -5,14 +5,15 @@ use std::f32::consts::TAU;
 
 use glam::{Mat3A, Vec2, Vec3, Vec3A, Vec4};
 
+use super::Paints;
 use super::charts::shares;
 use super::islands::Island;
 use super::layers::{Ink, Layer};
 use super::patterns::Grown;
 use super::scatter::Dot;
-use super::{Paints, Site};
 use crate::base::diag::Result;
 use crate::body::Surface;
+use crate::body::site::Site;
 use crate::language::expr::{BATCH, Moment, SkinPoints};
 use crate::language::vocabulary::Coordinate;
 
@@ -125,7 +126,7 @@ struct Sample<'a> {
 
 /// Some places, as one layer's formula sees them.
 #[derive(Clone, Copy)]
-struct Probe<'a> {
+struct LayerInputs<'a> {
     samples: &'a [Sample<'a>],
     dots: &'a [Dot],
     /// `v` at each, once a formula has asked.
@@ -140,7 +141,7 @@ fn fill<T>(values: &mut [f64], from: &[T], value: impl Fn(&T) -> f32) {
     values.iter_mut().zip(from).for_each(|(slot, from)| *slot = value(from).into());
 }
 
-impl SkinPoints for Probe<'_> {
+impl SkinPoints for LayerInputs<'_> {
     fn coordinate(&self, coordinate: Coordinate, values: &mut [f64]) {
         let Layer { to_local, scale, start, length, .. } = self.layer;
         let axis = |axes: [Coordinate; 3]| axes.iter().position(|&axis| axis == coordinate);
@@ -170,18 +171,18 @@ impl SkinPoints for Probe<'_> {
     }
 }
 
-impl Probe<'_> {
+impl LayerInputs<'_> {
     /// The amount at one of its places, or what is wrong with the formula there.
     fn amount(&self, place: usize) -> Result<f64> {
         let (samples, dots) = (&self.samples[place..=place], &self.dots[place..=place]);
-        let alone = Probe { samples, dots, rounds: &OnceCell::new(), ..*self };
+        let alone = LayerInputs { samples, dots, rounds: &OnceCell::new(), ..*self };
         self.ink.amount.eval(&Moment { skin: Some(&alone), ..Moment::default() })
     }
 }
 
 /// A place of a chart that is to be painted, and the texel that it counts for.
 #[derive(Clone, Copy)]
-pub struct Dab<'a> {
+pub struct TexelSample<'a> {
     pub triangle: &'a Triangle,
     pub place: Vec2,
     pub texel: usize,
@@ -217,7 +218,7 @@ impl<'a> Brush<'a> {
     }
 
     /// Adds the `share` of the paint at each dab to its texel.
-    pub fn paint(&mut self, dabs: &mut [Dab<'a>], share: f32, texels: &mut [Texel]) -> Result<()> {
+    pub fn paint(&mut self, dabs: &mut [TexelSample<'a>], share: f32, texels: &mut [Texel]) -> Result<()> {
         if dabs.iter().any(|dab| dab.triangle.tops != dabs[0].triangle.tops) {
             dabs.sort_by_key(|dab| dab.triangle.tops);
         }
@@ -233,12 +234,12 @@ impl<'a> Brush<'a> {
     }
 
     /// Starts a batch, with its bare colours. A place outside its triangle goes on in its plane, so that no seam shows.
-    fn load(&mut self, batch: &[Dab<'a>]) {
+    fn load(&mut self, batch: &[TexelSample<'a>]) {
         self.stack(batch[0].triangle.tops);
         self.samples.clear();
         self.dots.clear();
         self.texels.clear();
-        for &Dab { triangle, place, .. } in batch {
+        for &TexelSample { triangle, place, .. } in batch {
             let free = triangle.shares * Vec3A::from((place - triangle.flat[0]).extend(1.0));
             let (least, inside) = (free.min_element(), free.max(Vec3A::ZERO));
             let held = if least < 0.0 { inside / inside.element_sum() } else { free };
@@ -280,7 +281,7 @@ impl<'a> Brush<'a> {
         for &(index, corners) in &*layers {
             let (layer, is_whole) = (&paints.layers.all[index], corners == Vec3A::ONE);
             let Some(ink) = &layer.ink else { continue };
-            let probe = Probe { samples, dots, rounds, side: *side, layer, ink, grown: &paints.grown[index] };
+            let probe = LayerInputs { samples, dots, rounds, side: *side, layer, ink, grown: &paints.grown[index] };
             ink.amount.eval_batch(&probe, &mut amounts[..samples.len()]);
 
             let given = |part: Option<f32>| f32::from(part.is_some());

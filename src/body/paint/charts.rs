@@ -3,6 +3,7 @@
 use glam::{Mat3, Vec2, Vec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
+use crate::base::renumber::Renumbering;
 use crate::base::sets::Sets;
 use crate::body::Face;
 
@@ -117,14 +118,10 @@ fn neighbours(faces: &[Face]) -> Vec<[usize; 2]> {
 impl Chart {
     /// The `members` as `view` shows them, turned to lie in a small rectangle that is wider than high.
     fn new(points: &[Vec3], faces: &[Face], members: &[usize], view: Mat3) -> Self {
-        let (mut places, mut numbers) = (Vec::new(), FxHashMap::default());
-        let mut number = |corner: u32| {
-            *numbers.entry(corner).or_insert_with(|| {
-                places.push((view * points[corner as usize]).xy());
-                places.len() as u32 - 1
-            })
-        };
+        let mut numbers = Renumbering::default();
+        let mut number = |corner: u32| numbers.index(corner);
         let faces = members.iter().map(|&face| (face as u32, Face(faces[face].0.map(&mut number)))).collect();
+        let mut places: Vec<Vec2> = numbers.old.iter().map(|&corner| (view * points[corner]).xy()).collect();
         let furthest = |from: Vec2| {
             places.iter().copied().max_by(|a, b| a.distance_squared(from).total_cmp(&b.distance_squared(from)))
         };

@@ -3,8 +3,9 @@
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
-use super::Site;
+use crate::base::renumber::Renumbering;
 use crate::base::sets::Sets;
+use crate::body::site::Site;
 use crate::body::{Face, Mesh, Surface};
 use crate::language::rig::{Color, Material};
 
@@ -56,19 +57,14 @@ pub fn islands(meshes: &[&mut Mesh]) -> Vec<Island> {
 
 impl Island {
     fn new(mesh: &Mesh, members: &[(usize, usize)]) -> Self {
-        let (mut points, mut numbers) = (Vec::new(), FxHashMap::default());
-        let mut number = |point: u32| {
-            *numbers.entry(point).or_insert_with(|| {
-                points.push(point as usize);
-                points.len() as u32 - 1
-            })
-        };
+        let mut numbers = Renumbering::default();
+        let mut number = |point: u32| numbers.index(point);
         let faces = members.iter().map(|&(part, face)| Face(mesh.parts[part].faces[face].0.map(&mut number))).collect();
         Self {
-            sites: points.iter().map(|&point| mesh.sites[point]).collect(),
+            sites: numbers.pick(&mesh.sites),
             normals: Vec::new(),
             shades: Vec::new(),
-            colors: points.iter().filter_map(|&point| mesh.colors.get(point).copied()).collect(),
+            colors: numbers.pick(&mesh.colors),
             faces,
             looks: members.iter().map(|&(part, _)| (mesh.parts[part].material, mesh.parts[part].surface)).collect(),
             copies: Vec::new(),

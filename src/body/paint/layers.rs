@@ -6,7 +6,7 @@ use glam::{Affine3A, DAffine3, DVec3, Vec4};
 
 use crate::base::diag::Result;
 use crate::language::expr::{Formula, PatternCall};
-use crate::language::rig::{Arg, JointId, Rig, Role, SegmentId, Tilde};
+use crate::language::rig::{Arg, JointId, JointRole, Rig, SegmentId, Tilde};
 use crate::language::vocabulary::{Coordinate, Hub, Surfacing};
 
 /// The most paints that lie over one place. Those further down are left out.
@@ -91,7 +91,7 @@ impl Layers {
         let mut layers = Self { all: vec![Layer::default()], tops: vec![0], mirrored: vec![false], limbs: Vec::new() };
         for (index, joint) in rig.joints.iter().enumerate().skip(1) {
             let (mut top, mut mirrored) = (layers.top(joint.parent), layers.is_mirrored(joint.parent));
-            if let Role::Hub(tilde) = joint.role {
+            if let JointRole::Hub(tilde) = joint.role {
                 let tilde = &rig.tildes[tilde];
                 mirrored = tilde.mirrored != (tilde.verb.hub == Hub::Mirrors);
                 let surfacing = tilde.verb.surfacing;
@@ -181,8 +181,8 @@ fn limbs(rig: &Rig) -> Vec<[f64; 2]> {
 /// The turtle's way to the joint that carries a point, and then straight on to the point.
 pub fn straight_way(rig: &Rig, joint: JointId, point: DVec3) -> f64 {
     let start = rig.ancestry(joint).find_map(|joint| match rig.joints[joint].role {
-        Role::Hub(tilde) => Some((rig.tildes[tilde].way, rig.joints[joint].rest.origin)),
-        Role::Bone(step) => Some((rig.segments[step].way, rig.segments[step].start)),
+        JointRole::Hub(tilde) => Some((rig.tildes[tilde].way, rig.joints[joint].rest.origin)),
+        JointRole::Bone(step) => Some((rig.segments[step].way, rig.segments[step].start)),
         _ => None,
     });
     let (way, origin) = start.unwrap_or_default();

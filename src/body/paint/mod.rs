@@ -23,7 +23,8 @@ use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 
 use super::flesh::Place;
-use super::{Body, Item, Piece, Skin};
+use super::site::Site;
+use super::{Body, Item, Piece, SkinnedMesh};
 use crate::base::diag::{Diagnostic, Result};
 use crate::base::job::Job;
 use crate::base::space::Frame;
@@ -36,34 +37,6 @@ use twins::Twins;
 
 /// The most dots that one pattern grows from. The largest texture has no room to show more.
 const MOST_DOTS: f32 = 60_000.0;
-
-/// Where a point of a mesh lies on the body at rest.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Site {
-    /// The number, from 1, of the first piece that is painted as this point's is. It is 0 on a bare piece. All else is
-    /// said of that first piece.
-    piece: u32,
-    /// The top layer of paint.
-    layer: u32,
-    rest: Vec3,
-    /// The turtle's way to it.
-    way: f32,
-    /// How far it is from its step, towards the turtle's right and up.
-    around: Vec2,
-    /// On a web, the share of the way from its first rib to its last.
-    across: Option<f32>,
-    /// The share of the way from a web's root to its free edge, or else along its limb.
-    out: f32,
-    /// Whether it is on a skin whose limbs melt together.
-    melts: bool,
-}
-
-impl Site {
-    /// Equal for the same point of meshes that are painted alike.
-    pub fn key(&self) -> [u32; 2] {
-        [self.piece, self.way.to_bits() >> 10]
-    }
-}
 
 /// The paint on a body.
 pub struct Paints {
@@ -114,7 +87,7 @@ impl Paints {
     }
 
     /// A site for each point of a piece's skin, or none if it is bare.
-    pub fn sites(&self, body: &Body, piece: &Piece, skin: &Skin) -> Vec<Site> {
+    pub fn sites(&self, body: &Body, piece: &Piece, skin: &SkinnedMesh) -> Vec<Site> {
         let (rig, points) = (body.rig, &skin.mesh.points);
         let Some((number, twin)) = self.twins.of(piece.item) else { return Vec::new() };
         let rest = |point: usize| piece.frame * points[point].as_dvec3();

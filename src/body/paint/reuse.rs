@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Paints, Site};
+use super::Paints;
 use crate::base::diag::Result;
 use crate::base::job::Job;
 use crate::base::limits::Limit;
+use crate::body::site::Site;
 use crate::body::texture::{Mapping, Texture};
 use crate::body::{Face, Mesh, Part};
 

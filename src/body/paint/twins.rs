@@ -9,8 +9,9 @@ use rustc_hash::FxHashMap;
 
 use super::layers::{Layers, straight_way};
 use crate::base::diag::Result;
+use crate::base::hashing::hash_point;
 use crate::base::job::Job;
-use crate::base::space::{coarsen, hash_point};
+use crate::base::space::coarsen;
 use crate::body::{Body, Item};
 use crate::language::rig::SegmentId;
 use crate::language::vocabulary::Coordinate;

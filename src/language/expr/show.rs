@@ -50,7 +50,9 @@ impl Formula {
             Node::X => out.write_str("x"),
             Node::Z => out.write_str("z"),
             Node::Probe(Probe::Distance(a, b)) => write!(out, "dist({},{})", marks[*a], marks[*b]),
-            Node::Probe(Probe::Velocity(mark, axis)) => write!(out, "v{}({})", ["x", "y", "z"][*axis], marks[*mark]),
+            Node::Probe(Probe::Velocity(mark, axis)) => {
+                write!(out, "v{}({})", ["x", "y", "z"][*axis], marks[*mark])
+            }
             Node::Probe(Probe::Offset(mark, axis)) => write!(out, "d{}({})", ["x", "y", "z"][*axis], marks[*mark]),
             Node::Probe(Probe::Speed(mark)) => write!(out, "speed({})", marks[*mark]),
             Node::Negate(inner) | Node::Not(inner) => {

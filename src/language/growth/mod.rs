@@ -9,6 +9,7 @@ mod stage;
 
 use glam::DVec3;
 
+pub(super) use history::ADVICE;
 pub use history::{History, Part, Recorder};
 pub use stage::Pose;
 
@@ -16,8 +17,7 @@ use crate::base::cycle::round_key;
 use crate::base::diag::Result;
 use crate::base::job::Job;
 use crate::base::limits::Limit;
-use crate::language::rig::{JointId, Rig, Role};
-use history::ADVICE;
+use crate::language::rig::{JointId, JointRole, Rig};
 use stage::makers;
 
 /// The share of the loop that growing takes.
@@ -68,7 +68,7 @@ impl Growth {
         for (index, module) in makers(&history.trail, |print| print.marks).enumerate() {
             let (own, joint) = (shifts_of(module), rig.marks[index].joint);
             if own != shifts[joint.index()] {
-                rig.marks[index].joint = rig.add_joint(joint, rig.marks[index].rest, Role::Offset);
+                rig.marks[index].joint = rig.add_joint(joint, rig.marks[index].rest, JointRole::Offset);
                 shifts.push(own);
             }
         }

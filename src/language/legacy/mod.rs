@@ -13,9 +13,9 @@ use std::sync::Arc;
 use crate::base::diag::{Diagnostic, FileId, Result, Span};
 use crate::base::job::Job;
 use crate::base::limits::Limit;
-use crate::language::foreign;
 use crate::language::input::Choices;
 use crate::language::rig::{Builder, Drawing, Footprint, Generation};
+use crate::language::{foreign, growth};
 use rewrite::{Payload, Size, Token};
 pub(crate) use system::{Format, Notes, System};
 use text::Piece;
@@ -139,9 +139,8 @@ pub fn history(
     let system = System::read(name, bytes, options, job)?;
     job.limits.check(Limit::Iterations, system.depth, "use fewer")?;
     let sizes: Vec<Size> = system.rules.sizes(system.steps()).take(system.depth.ceil() as usize + 1).collect();
-    let advice = "growth counts every iteration: use fewer";
-    job.limits.check(Limit::Modules, sizes.iter().map(|size| size.modules).sum(), advice)?;
-    job.limits.check(Limit::Segments, sizes.iter().map(|size| size.counted).sum(), advice)?;
+    job.limits.check(Limit::Modules, sizes.iter().map(|size| size.modules).sum(), growth::ADVICE)?;
+    job.limits.check(Limit::Segments, sizes.iter().map(|size| size.counted).sum(), growth::ADVICE)?;
 
     let (mut word, mut parents) = (system.derive(0.0, job)?, Vec::new());
     for count in 0..sizes.len() {

@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 
 use super::names::Names;
 use super::{
-    Anatomy, Arg, Command, Joint, JointId, Mark, Material, MaterialId, Object, Polygon, Rig, Role, Section, Segment,
-    SegmentId, Setting, Size, Tilde, TildeId,
+    Anatomy, Arg, Command, Joint, JointId, JointRole, Mark, Material, MaterialId, Object, Polygon, Rig, Section,
+    Segment, SegmentId, Setting, Size, Tilde, TildeId,
 };
 use crate::base::diag::{Diagnostic, Result, Span};
 use crate::base::job::Job;
@@ -125,7 +125,7 @@ pub struct Builder<'a> {
 
 impl<'a> Builder<'a> {
     pub fn new(setting: Setting, job: &'a Job) -> Self {
-        let world = Joint { parent: JointId::WORLD, rest: Frame::IDENTITY, role: Role::World };
+        let world = Joint { parent: JointId::WORLD, rest: Frame::IDENTITY, role: JointRole::World };
         Self {
             job,
             rig: Rig {
@@ -190,7 +190,7 @@ impl<'a> Builder<'a> {
         self.level.fresh_hub = false;
         let Some(index) = self.level.bare_mark.take() else { return Ok(()) };
         let Mark { rest, span, .. } = self.rig.marks[index];
-        let joint = self.add_joint(rest, Role::Mark, span)?;
+        let joint = self.add_joint(rest, JointRole::Mark, span)?;
         (self.rig.marks[index].joint, self.rig.marks[index].carries) = (joint, true);
         Ok(())
     }
@@ -210,7 +210,7 @@ impl<'a> Builder<'a> {
             let rotation = self.rig.joints[self.rig.tildes[tilde].hub].rest.rotation;
             let rider = self.add_joint(
                 Frame { origin: self.warp(self.joint(), position), rotation },
-                Role::Rider(tilde),
+                JointRole::Rider(tilde),
                 span,
             )?;
             self.rig.tildes[tilde].riders.push(rider);
@@ -247,7 +247,7 @@ impl<'a> Builder<'a> {
             (self.at_rest(Frame { origin: start, rotation }), self.warp(self.joint(), end));
         self.admit(1, start.abs().max(end.abs()) + width.abs(), span)?;
         if self.level.chain && !(self.level.bristles && object.is_flat()) {
-            let bone = self.add_joint(Frame { origin: start, rotation }, Role::Bone(id), span)?;
+            let bone = self.add_joint(Frame { origin: start, rotation }, JointRole::Bone(id), span)?;
             self.level.bones.push(bone);
         }
         if !self.level.tildes.is_empty() {
@@ -312,9 +312,9 @@ impl<'a> Builder<'a> {
             self.job.limits.check(Limit::Tildes, id.index() as f64 + 1.0, "use fewer iterations, or fewer tildes");
         counted.map_err(|fault| fault.at(command.span))?;
         if command.verb.hub == Hub::Swims {
-            self.add_joint(rest, Role::Hub(id), command.span)?;
+            self.add_joint(rest, JointRole::Hub(id), command.span)?;
         }
-        let hub = self.add_joint(rest, Role::Hub(id), command.span)?;
+        let hub = self.add_joint(rest, JointRole::Hub(id), command.span)?;
         let scope = self.scope();
         self.places.push((id, scope, self.rig.marks.len() as u32));
 
@@ -440,7 +440,7 @@ impl<'a> Builder<'a> {
         }
         for mark in rig.tildes.iter().flat_map(Tilde::watched_marks).map(|mark| &rig.marks[mark]) {
             let role = &mut rig.joints[mark.joint].role;
-            *role = if mark.carries && *role == Role::Mark { Role::Goal } else { *role };
+            *role = if mark.carries && *role == JointRole::Mark { JointRole::Goal } else { *role };
         }
         rig.anatomy = rig.find_anatomy()?;
         rig.anatomy.doubts(&rig).for_each(|doubt| job.remark(doubt));
@@ -478,7 +478,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn add_joint(&mut self, rest: Frame, role: Role, span: Span) -> Result<JointId> {
+    fn add_joint(&mut self, rest: Frame, role: JointRole, span: Span) -> Result<JointId> {
         let count = self.rig.joints.len();
         let advice = "use fewer tildes, or shorter chains";
         self.job.limits.check(Limit::Joints, count as f64, advice).map_err(|fault| fault.at(span))?;

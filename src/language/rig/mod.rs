@@ -16,8 +16,8 @@ pub use builder::{Builder, Drawing, Footprint, Generation, NewSegment};
 pub use limits::{Shares, commonest};
 pub use paint::{Color, Material, Object};
 pub use parts::{
-    Joint, JointId, Mark, MarkId, MaterialId, Polygon, Role, Section, Segment, SegmentId, Setting, Size, Skin, Tilde,
-    TildeId,
+    Joint, JointId, JointRole, Mark, MarkId, MaterialId, Polygon, Section, Segment, SegmentId, Setting, Size, Skin,
+    Tilde, TildeId,
 };
 pub use placement::Prototype;
 pub use tilde::{Arg, Command};

@@ -30,12 +30,12 @@ impl JointId {
 pub struct Joint {
     pub parent: JointId,
     pub rest: Frame,
-    pub role: Role,
+    pub role: JointRole,
 }
 
 /// Why a joint is there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum JointRole {
     World,
     /// Where a tilde stands. Every tilde has one, and all that follows hangs on it.
     Hub(TildeId),

@@ -7,8 +7,8 @@ use glam::{DQuat, DVec3};
 
 use super::tree::PlacedModel;
 use super::{
-    Arg, Builder, Command, Footprint, Joint, JointId, Mark, MarkId, Polygon, Rig, Role, Segment, SegmentId, Setting,
-    Size, Tilde, TildeId,
+    Arg, Builder, Command, Footprint, Joint, JointId, JointRole, Mark, MarkId, Polygon, Rig, Segment, SegmentId,
+    Setting, Size, Tilde, TildeId,
 };
 use crate::base::diag::Result;
 use crate::base::limits::Limit;
@@ -144,9 +144,9 @@ impl Builder<'_> {
             parent: joint(own.parent),
             rest: place.frame(own.rest),
             role: match own.role {
-                Role::Hub(id) => Role::Hub(tilde(id)),
-                Role::Rider(id) => Role::Rider(tilde(id)),
-                Role::Bone(id) => Role::Bone(segment(id)),
+                JointRole::Hub(id) => JointRole::Hub(tilde(id)),
+                JointRole::Rider(id) => JointRole::Rider(tilde(id)),
+                JointRole::Bone(id) => JointRole::Bone(segment(id)),
                 other => other,
             },
         }));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::paint::Material;
-use super::parts::{Joint, JointId, Mark, Polygon, Role, Segment, SegmentId, Setting, Size, Tilde, TildeId};
+use super::parts::{Joint, JointId, JointRole, Mark, Polygon, Segment, SegmentId, Setting, Size, Tilde, TildeId};
 use crate::base::diag::Span;
 use crate::base::space::Frame;
 
@@ -64,7 +64,7 @@ impl Rig {
     }
 
     /// Adds a joint that no tilde knows of. The rig must have been simulated already.
-    pub fn add_joint(&mut self, parent: JointId, rest: Frame, role: Role) -> JointId {
+    pub fn add_joint(&mut self, parent: JointId, rest: Frame, role: JointRole) -> JointId {
         self.joints.push(Joint { parent, rest, role });
         JointId::new(self.joints.len() - 1)
     }
@@ -72,7 +72,7 @@ impl Rig {
     /// The step whose base a joint is.
     pub fn bone(&self, joint: JointId) -> Option<&Segment> {
         match self.joints[joint].role {
-            Role::Bone(segment) => Some(&self.segments[segment]),
+            JointRole::Bone(segment) => Some(&self.segments[segment]),
             _ => None,
         }
     }
@@ -86,7 +86,7 @@ impl Rig {
     /// The tilde whose hub a joint is.
     pub fn tilde_at(&self, joint: JointId) -> Option<TildeId> {
         match self.joints[joint].role {
-            Role::Hub(tilde) => Some(tilde),
+            JointRole::Hub(tilde) => Some(tilde),
             _ => None,
         }
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::diag::{Diagnostic, Result};
-use crate::language::rig::{JointId, Rig, Role, Segment, SegmentId, Tilde, TildeId};
+use crate::language::rig::{JointId, JointRole, Rig, Segment, SegmentId, Tilde, TildeId};
 use crate::language::vocabulary::{Bones, Hub, Physics};
 use crate::motion::{Site, wave};
 
@@ -183,7 +183,7 @@ impl Selection {
         }
         let steps = (rig.first_step(site.id).0..).map(SegmentId).zip(rig.segments_below(site.id));
         // Flat steps with no joints of their own are fur and feathers, which give way.
-        let is_firm = |id, step: &Segment| !step.object.is_flat() || rig.joints[step.joint].role == Role::Bone(id);
+        let is_firm = |id, step: &Segment| !step.object.is_flat() || rig.joints[step.joint].role == JointRole::Bone(id);
         let steps = steps.filter(|&(id, step)| solid[step.joint.index() - hub.index()] && is_firm(id, step));
         steps.map(|(id, _)| id).collect()
     }
@@ -241,8 +241,8 @@ fn body_around(site: &Site) -> Vec<SegmentId> {
     let creature = travels.or(rig.placement_at(hub).and_then(|placement| rig.tilde_at(placement.root)));
     let (first, steps) = creature.map_or((0, &rig.segments[..]), |id| (rig.first_step(id).0, rig.segments_below(id)));
     let is_plain = |joint: JointId| match rig.joints[joint].role {
-        Role::Bone(_) => false,
-        Role::Hub(id) => !rig.tildes[id].aims() && !rig.tildes[id].verb.hub.travels(),
+        JointRole::Bone(_) => false,
+        JointRole::Hub(id) => !rig.tildes[id].aims() && !rig.tildes[id].verb.hub.travels(),
         _ => true,
     };
     let own = rig.first_step(site.id).0..rig.first_step(site.id).0 + below.len() as u32;

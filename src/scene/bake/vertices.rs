@@ -6,7 +6,7 @@ use super::sample::{Keys, Subject};
 use crate::base::diag::Result;
 use crate::base::job::Job;
 use crate::base::limits::Limit;
-use crate::body::{Influence, Skin, Weight};
+use crate::body::{Influence, SkinnedMesh, Weight};
 use crate::language::growth::Schedule;
 use crate::motion::Linkage;
 
@@ -14,7 +14,7 @@ use crate::motion::Linkage;
 const KNOTS_TO_A_KEY: usize = 3;
 
 /// Gives what each influence of a skin does to it, after a share of its linkage's period.
-pub fn pose_skin<'a>(skin: &'a Skin, linkage: &'a Linkage) -> impl Fn(f64) -> Vec<DAffine3> + 'a {
+pub fn pose_skin<'a>(skin: &'a SkinnedMesh, linkage: &'a Linkage) -> impl Fn(f64) -> Vec<DAffine3> + 'a {
     let slots: Vec<[usize; 2]> =
         skin.influences.iter().map(|own| own.joints.map(|joint| linkage.slot(joint))).collect();
     move |cycle| {
@@ -29,7 +29,7 @@ pub fn pose_skin<'a>(skin: &'a Skin, linkage: &'a Linkage) -> impl Fn(f64) -> Ve
 /// The skin's points at keys between which none strays further than `tolerance`. The linkage must move.
 /// There are none if they would hold more than `most` positions.
 pub fn bake_vertices(
-    skin: &Skin,
+    skin: &SkinnedMesh,
     linkage: &Linkage,
     growth: Option<Schedule>,
     tolerance: f64,
@@ -37,7 +37,7 @@ pub fn bake_vertices(
     job: &Job,
 ) -> Result<Option<Keys<Vec<Vec3>>>> {
     let frames = pose_skin(skin, linkage);
-    let posed = |points: &Skin, cycle: f64| {
+    let posed = |points: &SkinnedMesh, cycle: f64| {
         let stage = growth.map_or(0.0, |schedule| schedule.stage(cycle));
         Weight::skin(&points.form(stage), &points.weights, &frames(cycle))
     };
