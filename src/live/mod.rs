@@ -205,9 +205,15 @@ impl Animator {
         &self.names.clips
     }
 
-    /// Where in the world the traveller is that a velocity steers, if there is one.
+    /// Where in the world the traveller is that a velocity steers, if there is one. A hopper leaps about this place,
+    /// which goes on evenly, for a camera to follow.
     pub fn traveller(&self) -> Option<DVec3> {
-        self.names.traveller.map(|hub| self.simulator.frames()[hub.index()].translation)
+        self.names.traveller.map(|hub| self.simulator.frames()[hub.index()].translation - self.surge().slide)
+    }
+
+    /// How far a hopper's body is from that place.
+    pub fn surge(&self) -> crate::motion::Surge {
+        self.simulator.surge()
     }
 
     /// Puts into `pose` each bone against its parent. The character must be that of this animator's model.

@@ -73,6 +73,7 @@ fn absorb(clip: &mut Clip, site: &Site, plan: &Plan, outcome: Outcome) {
     }
     clip.speed = clip.speed.or(outcome.speed);
     clip.travellers.extend(outcome.travellers);
+    clip.surges.extend(outcome.surges);
     clip.goals.extend(outcome.goals);
     clip.footfalls.extend(outcome.footfalls);
     clip.ground_tolerance = clip.ground_tolerance.into_iter().chain(outcome.ground_tolerance).reduce(f64::min);

@@ -12,6 +12,8 @@ pub struct Clip {
     joints: Vec<Link>,
     /// Joints that carry a creature along a course, for a viewpoint to follow.
     pub travellers: Vec<JointId>,
+    /// For those that go by leaps, each moment's [`Surge`](super::Surge).
+    pub surges: Vec<(JointId, Drive)>,
     /// Marks that something goes for.
     pub goals: Vec<MarkId>,
     /// Where feet are planted, in the world.
@@ -45,6 +47,7 @@ impl Clip {
         Self {
             joints: rig.joints.iter().map(link).collect(),
             travellers: Vec::new(),
+            surges: Vec::new(),
             goals: Vec::new(),
             footfalls: Vec::new(),
             ground_tolerance: None,

@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use dyn_clone::DynClone;
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 
 use super::clip::Clip;
 use super::ground::Ground;
@@ -23,6 +23,21 @@ pub trait Controller: Any + DynClone + Send + Sync {
 
     /// Forgets its past as its clip begins, and goes on from the same tilde in the clip before, if that ran there.
     fn take_over(&mut self, _before: Option<&dyn Any>) {}
+
+    /// How far its traveller is from a course that goes on evenly.
+    fn surge(&self) -> Surge {
+        Surge::default()
+    }
+}
+
+/// How far a body that goes by leaps is from its course, in the world. A camera follows the course.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Surge {
+    /// The slide to its hub, and the turn about that.
+    pub slide: DVec3,
+    pub turn: DQuat,
+    /// About how far it gets to each side.
+    pub usual: f64,
 }
 
 dyn_clone::clone_trait_object!(Controller);

@@ -31,7 +31,7 @@ mod walking;
 pub mod wave;
 
 pub use clip::Clip;
-pub use controller::Tracked;
+pub use controller::{Surge, Tracked};
 use controller::{Controller, Tick};
 pub use curve::{Curve, Drive, Effects, fingerprint};
 pub use ground::Height;

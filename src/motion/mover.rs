@@ -180,6 +180,7 @@ pub struct Outcome {
     pub tolerances: Vec<(JointId, f64)>,
     /// See the fields of [`Clip`] with these names.
     pub travellers: Vec<JointId>,
+    pub surges: Vec<(JointId, Drive)>,
     pub goals: Vec<MarkId>,
     pub footfalls: Vec<DVec3>,
     pub ground_tolerance: Option<f64>,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DQuat, DVec3};
 
-use super::controller::{LONGEST_TICK, Tick, Tracked};
+use super::controller::{LONGEST_TICK, Surge, Tick, Tracked};
 use super::ground::{Ground, Height};
 use super::handles::{FADE, Handles};
 use super::pose::{Joints, Pose};
@@ -94,6 +94,17 @@ impl Simulator {
     /// The tilde that a velocity steers.
     pub fn traveller(&self) -> Option<TildeId> {
         self.traveller
+    }
+
+    /// How far that tilde's body is from its course.
+    pub fn surge(&self) -> Surge {
+        let (program, running) = &self.clips[self.clip];
+        let stepped = program.stages.iter().filter_map(|stage| match *stage {
+            Stage::Stepped { tilde, .. } => Some(tilde),
+            Stage::ClosedForm(_) => None,
+        });
+        let own = stepped.zip(running).filter(|&(tilde, _)| self.traveller == Some(tilde));
+        own.map(|(_, running)| running.controller.surge()).next().unwrap_or_default()
     }
 
     /// Each joint's frame in the world.

@@ -51,6 +51,11 @@ impl Steering {
         self.shift = self.shift.map(|shift| shift - jump);
     }
 
+    /// Moves it while it is under orders.
+    pub fn nudge(&mut self, by: DVec3) {
+        self.now.iter_mut().for_each(|now| now.place += by);
+    }
+
     /// Its progress after `dt` more seconds, when the `course` has come so far.
     pub fn step(&mut self, dt: f64, course: Progress, order: Option<DVec3>) -> Progress {
         let last = self.now.unwrap_or(course);

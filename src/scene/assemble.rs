@@ -97,7 +97,8 @@ fn play(
     let frames = Frames { rig, clip, anchors: &anchors, loads: &loads, outlines: &outlines, size };
     let mut nodes = frames.add_nodes(&mut scene, &mut store, marks, &boneless, job)?.into_iter();
     let travellers: Vec<_> = clip.travellers.iter().filter_map(|&joint| bone(joint).or_else(|| nodes.next())).collect();
-    add_cameras(&mut scene, &mut store, &outlines, &travellers, &rig.setting);
+    let surge = clip.surges.iter().find(|surge| clip.travellers.first() == Some(&surge.0)).map(|surge| &surge.1);
+    add_cameras(&mut scene, &mut store, &outlines, (&travellers, surge), &rig.setting);
     check_size(&scene)?;
     (scene.clip, scene.speed) = (name.into(), clip.speed);
     scene.duration = clip.duration.filter(|_| !scene.clocks.is_empty());

@@ -11,6 +11,7 @@ use crate::base::cycle::GOLDEN;
 use crate::base::space::{Bounds, Transform};
 use crate::language::expr::Formula;
 use crate::language::rig::Setting;
+use crate::motion::Drive;
 use crate::scene::bake::{Channels, Keys};
 
 const FIELD_OF_VIEW: f64 = 0.6;
@@ -37,17 +38,18 @@ const FRONT_VIEW: (f64, f64) = (0.0, 0.0);
 const TOP_VIEW: (f64, f64) = (0.0, 65.0);
 const SIDE_VIEW: (f64, f64) = (65.0, 15.0);
 
-/// Sets the scene's bounds, viewpoints and lights. A viewpoint follows the first of the `travellers`.
+/// Sets the scene's bounds, viewpoints and lights. A viewpoint follows the first of the `travellers`, but for
+/// its `surge`.
 pub fn add_cameras(
     scene: &mut Scene,
     store: &mut Store,
     outlines: &Outlines,
-    travellers: &[NodeId],
+    (travellers, surge): (&[NodeId], Option<&Drive>),
     setting: &Setting,
 ) {
     let dolly = travellers.first().and_then(|&traveller| {
         let middle = Survey { scene, outlines, moments: moments(scene) }.middle(traveller);
-        add_dolly(scene, store, traveller, middle)
+        add_dolly(scene, store, traveller, middle, surge)
     });
     let survey = Survey { scene, outlines, moments: moments(scene) };
     let all = survey.sweep();
@@ -199,7 +201,13 @@ fn in_sight(
 }
 
 /// Adds a node that goes where the `middle` of `traveller` goes, steadily and without turning.
-fn add_dolly(scene: &mut Scene, store: &mut Store, traveller: NodeId, middle: DVec3) -> Option<NodeId> {
+fn add_dolly(
+    scene: &mut Scene,
+    store: &mut Store,
+    traveller: NodeId,
+    middle: DVec3,
+    surge: Option<&Drive>,
+) -> Option<NodeId> {
     let period = scene
         .ancestry(traveller)
         .filter_map(|node| scene.clock_of(&node.placement))
@@ -210,7 +218,9 @@ fn add_dolly(scene: &mut Scene, store: &mut Store, traveller: NodeId, middle: DV
         .find(|&steps| steps as f64 >= 12.0 * period)
         .unwrap_or(10_000);
     let place = |step: isize| {
-        scene.frame(traveller, period * (step as f64 / steps as f64).min(1.0 - 1e-9)).transform_point3(middle)
+        let time = period * (step as f64 / steps as f64).min(1.0 - 1e-9);
+        let (frame, surge) = (scene.frame(traveller, time), surge.map_or(Transform::IDENTITY, |surge| surge.at(time)));
+        frame.translation - surge.translation + surge.rotation.conjugate() * frame.transform_vector3(middle)
     };
     let places: Vec<DVec3> = (0..=steps).map(place).collect();
     let extent = Bounds::of(places.iter().copied()).diagonal();

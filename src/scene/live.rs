@@ -49,7 +49,7 @@ pub fn scene(character: Character, pose: &[Transform], middle: Option<DVec3>, se
     scene.nodes[NodeId::ROOT].shapes.push(shape);
 
     let outlines = Outlines::new(&scene);
-    add_cameras(&mut scene, &mut Store::default(), &outlines, &[], setting);
+    add_cameras(&mut scene, &mut Store::default(), &outlines, (&[], None), setting);
     let place = Transform::slide(middle.unwrap_or(scene.viewpoints[0].center));
     let dolly = add(&mut scene, NodeId::ROOT, Placement::still(place), grain);
     scene.nodes[dolly].name = Some("dolly".into());

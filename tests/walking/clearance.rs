@@ -20,12 +20,24 @@ fn heights(scene: &Scene, marks: usize, hills: Hills) -> [f64; 2] {
 #[test]
 fn a_body_with_no_legs_lies_on_the_ground_stiff_or_bending() {
     let wave = "~(wave001, 25, 2, carry=0.4, waves=1.5)";
-    for (options, wave) in [("", ""), (", bend=1", ""), (", bend=1", wave)] {
+    for (options, wave) in [(", bend=0", ""), ("", ""), ("", wave), (", bend=1", ""), (", bend=1", wave)] {
         let body = format!("axiom: ~({CIRCLE}{options}) &(90) !(0.2) {wave} Body\nBody : for i in 1..16 => F(0.3) @m");
         let [least, greatest] =
             heights(&scene(&format!("skin: rigid\nground: {}\n{body}", HILLS.formula())), 16, HILLS);
         assert!((0.1 - 0.048..0.13).contains(&least), "{options} {wave}: {least}");
-        assert!(options.is_empty() || greatest < 0.25, "{options} {wave}: {greatest}");
+        assert!(options == ", bend=0" || greatest < 0.25, "{options} {wave}: {greatest}");
+    }
+}
+
+#[test]
+fn on_level_ground_a_body_with_no_legs_is_stiff_unless_it_is_told_to_bend() {
+    for wave in ["", "~(wave001, 25, 2, waves=1.5)", "~(wave100, 10, 2)"] {
+        let [own, stiff] = ["", ", bend=0"].map(|options| {
+            scene(&format!("skin: rigid\nground: 0\naxiom: ~({CIRCLE}{options}) &(90) !(0.2) {wave} F F F F F @m"))
+        });
+        for time in [0.0, 1.3, 2.9, 6.4] {
+            assert!(at(&own, "m", time).distance(at(&stiff, "m", time)) < 0.02, "{wave} at {time}");
+        }
     }
 }
 

@@ -11,20 +11,20 @@ use super::bodies::{Body, Build, bodies};
 use super::watch::{ALLOWED, Leg, TICK, Watch, most};
 use crate::common::{expect, model, seeded};
 
-struct Treadmill {
+pub struct Treadmill {
     rig: Rig,
     clip: Clip,
 }
 
 impl Treadmill {
-    fn new(text: &str) -> Result<Self> {
+    pub fn new(text: &str) -> Result<Self> {
         let rig = model(text).drawing.rig;
         let clip = simulate(&rig, None, Settings { one_loop: true, in_place: true }, &Job::default())?;
         Ok(Self { rig, clip })
     }
 
     /// Two loops, with the body moved along +Z at the clip's speed, as an engine would move it.
-    fn watch(&self, length: f64) -> Watch {
+    pub fn watch(&self, length: f64) -> Watch {
         let Self { rig, clip } = self;
         let times = || (0..(2.0 * clip.duration.unwrap() / TICK) as usize).map(|tick| tick as f64 * TICK);
         let marks = |name| (0..rig.marks.len()).map(MarkId::new).filter(move |&mark| &*rig.marks[mark].name == name);

@@ -27,14 +27,8 @@ fn flight(watch: &Watch) -> f64 {
 }
 
 #[test]
-fn a_hopper_falls_freely_between_its_footfalls() {
-    let watch = run(0.3, ", gait=hop");
-    watch.assert_planted();
-    assert!(flight(&watch) > 0.4, "{}", flight(&watch));
-    let heights = || watch.body.iter().map(|body| body.translation.y);
-    let (rise, aloft) =
-        (most(heights()) + most(heights().map(|y| -y)), flight(&watch) * watch.legs[0].stride() / speed(0.3));
-    assert!(rise > 0.8 * 9.81 * aloft * aloft / 8.0 && rise > 0.08, "{rise} in {aloft} s");
+fn an_hour_of_galloping_is_refused() {
+    assert!(error(&Body::new(4, Build::Upright).marching(speed(8.0), 3600.0, "")).contains("`samples` limit"));
 }
 
 #[test]

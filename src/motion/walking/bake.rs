@@ -20,7 +20,7 @@ use crate::base::limits::Limit;
 use crate::base::space::{Bounds, Transform, ease};
 use crate::motion::clocks::{common_period, distinct};
 use crate::motion::record::Recorder;
-use crate::motion::{Context, Outcome, Site};
+use crate::motion::{Context, Controller, Outcome, Site, Surge};
 
 /// In leg lengths, the furthest that a home goes between samples.
 const SAMPLE_TRAVEL: f64 = 0.03;
@@ -69,6 +69,8 @@ struct Trial {
 struct Observations {
     /// Where feet have landed.
     prints: Vec<DVec3>,
+    /// How far a hopper is from its course.
+    surge: Surge,
     slip: Option<Shortfall>,
     strain: Option<Shortfall>,
 }
@@ -88,13 +90,25 @@ pub fn record(site: &Site, context: &Context, physique: Arc<Physique>) -> Result
     let worst = |kind: fn(&Observations) -> Option<Shortfall>| notes.iter().map(kind).fold(None, shortfall::worse);
     shortfall::report(site.job, worst(|notes| notes.slip), worst(|notes| notes.strain));
     let drives = context.plan.moves.iter().zip(tracks).map(|(&joint, poses)| (joint, route.timeline.drive(poses)));
-    Ok(Outcome { footfalls: notes.into_iter().flat_map(|notes| notes.prints).collect(), ..drives.collect() })
+    let surges = || {
+        notes
+            .iter()
+            .map(|notes| Transform { rotation: notes.surge.turn, ..Transform::slide(notes.surge.slide) })
+            .collect()
+    };
+    let surges =
+        Vec::from_iter(baker.physique.walker.leaps().then(|| (site.tilde.hub, route.timeline.drive(surges()))));
+    Ok(Outcome { surges, footfalls: notes.into_iter().flat_map(|notes| notes.prints).collect(), ..drives.collect() })
 }
 
 impl<'a> Baker<'a> {
-    fn route(&self, period: Option<f64>, steps: f64) -> Result<Arc<Route>> {
+    fn afford(&self, steps: f64) -> Result<()> {
         // Each pose is copied once into its drive, and the route and the notes weigh as much as a few more.
-        self.site.afford(steps * (2 * self.context.plan.moves.len() + 3) as f64)?;
+        self.site.afford(steps * (2 * self.context.plan.moves.len() + 3) as f64)
+    }
+
+    fn route(&self, period: Option<f64>, steps: f64) -> Result<Arc<Route>> {
+        self.afford(steps)?;
         self.physique.trunk.route(&self.physique.walker, self.context.clip, period, steps as usize).map(Arc::new)
     }
 
@@ -130,6 +144,8 @@ impl<'a> Baker<'a> {
             }
             let rate = (rhythm.speed / SAMPLE_TRAVEL).max(rhythm.cadence / (1.0 - rhythm.duty) * SWING_SAMPLES);
             let wanted = (rate * run.step).max(if sample < 2 { 0.0 } else { corner });
+            // The take will be at least this much finer, so one that is too long is refused at its first quick stride.
+            self.afford(route.timeline.steps as f64 * wanted.min(MOST_REFINEMENT).ceil())?;
             trials.push(Trial { cadence: rhythm.cadence, pace: rhythm.pace, wanted });
             Ok(sample + 1 < run.len())
         })?;
@@ -241,14 +257,15 @@ impl<'a> Baker<'a> {
         stepper.fault.clone().map_or(Ok(()), Err)?;
         let (Physique { walker, trunk, .. }, ground) = (&*self.physique, self.site.ground());
         let (mut notes, mut first, terrain) = (Observations::default(), walker.legs_start(), Terrain::new(ground, 0.0));
+        notes.surge = stepper.surge();
         for (index, (leg, footwork)) in walker.legs.iter().zip(&stepper.feet).enumerate() {
             let (foot, contact) = (&footwork.foot, footwork.footfall.contact);
             if foot.planted && prints[index].replace(contact) != Some(contact) {
                 notes.prints.push(ground.point(contact.xz())?);
             }
             if walker.course.is_some() {
-                let slip =
-                    shortfall::slip(leg, trunk.lengths[index], foot, stepper.solutions[index].miss, &terrain, time);
+                let drawn = (trunk.lengths[index], trunk.hanging[index]);
+                let slip = shortfall::slip(leg, drawn, foot, stepper.solutions[index].miss, &terrain, time);
                 notes.slip = shortfall::worse(notes.slip, slip);
             }
             notes.strain = shortfall::worse(notes.strain, shortfall::strain(self.site.rig, leg, &poses[first..], time));

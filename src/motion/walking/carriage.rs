@@ -101,8 +101,8 @@ impl Carriage {
         self.plane = None;
     }
 
-    /// Writes the poses of the hub and of the bones that bend.
-    pub fn pose(&mut self, around: Situation, poses: &mut [Transform]) {
+    /// Writes the poses of the hub and of the bones that bend. A hopper says where its `body` is.
+    pub fn pose(&mut self, around: Situation, body: Option<Frame>, poses: &mut [Transform]) {
         let Situation { tick, walker, trunk, navigator, .. } = around;
         let belt = DAffine3::from_translation(DVec3::Z * walker.belt * tick.time);
         let (world, last) =
@@ -115,7 +115,7 @@ impl Carriage {
                 None => own.local = tick.pose.local(link.joint).affine(),
                 Some(0) => {
                     self.mount = parent.world * rest.affine();
-                    poses[0] = self.carry(around);
+                    poses[0] = self.carry(around, body);
                     own = PosedJoint { level: trunk.level, turn: self.body.rotation, ..PosedJoint::default() };
                     own.tilt = own.turn * DQuat::from_rotation_y(-navigator.yaw);
                     own.local = rest.affine() * poses[0].affine();
@@ -148,7 +148,11 @@ impl Carriage {
     }
 
     /// The pose of the hub: at its spot, and at its rest height above the plane of the ground under its feet.
-    fn carry(&mut self, Situation { tick, trunk, navigator, terrain, .. }: Situation) -> Transform {
+    fn carry(
+        &mut self,
+        Situation { tick, trunk, navigator, terrain, .. }: Situation,
+        body: Option<Frame>,
+    ) -> Transform {
         let &Navigator { spot, yaw, .. } = navigator;
         let mut plane = feel(trunk, terrain, spot, yaw);
         if let Some((last, from)) = self.plane {
@@ -156,7 +160,8 @@ impl Carriage {
             plane.height += kept * (last.height + last.slope.midpoint(plane.slope).dot(spot - from) - plane.height);
             plane.slope = plane.slope.lerp(last.slope, kept);
         }
-        (self.plane, self.body, self.yaw) = (Some((plane, spot)), stand(trunk, plane, spot, yaw), yaw);
+        let body = body.unwrap_or_else(|| stand(trunk, plane, spot, yaw));
+        (self.plane, self.body, self.yaw) = (Some((plane, spot)), body, yaw);
         Transform {
             translation: self.mount.inverse().transform_point3(self.body.origin),
             ..Transform::turn(orientation(self.mount).conjugate() * self.body.rotation * orientation(trunk.level))
@@ -168,9 +173,8 @@ impl Carriage {
 /// does on passing the same place, as far as the legs on the inside of a bend leave room.
 fn bend(around: Situation, parent: &PosedJoint, ahead: f64, was: f64, last: Option<(DVec2, f64)>) -> f64 {
     let Situation { tick, walker, trunk, route, navigator, .. } = around;
-    let Some(route) = route.filter(|_| walker.course.as_ref().is_some_and(|course| !course.is_faced())) else {
-        return 0.0;
-    };
+    let follows = walker.winds && walker.course.as_ref().is_some_and(|course| !course.is_faced());
+    let Some(route) = route.filter(|_| follows) else { return 0.0 };
     let span = (ahead - parent.ahead).abs();
     let wanted = match last {
         None => route.bend(navigator.cursor, 0.0, ahead),

@@ -140,14 +140,6 @@ impl Footwork {
         (self.footfall, self.print) = (footfall, footfall.foot(leg, hip.scale, forecast.around.terrain));
     }
 
-    /// The height of a body that is thrown as this foot lifts and comes down as it lands, and rises by at `most` so much.
-    pub fn thrown(&self, cadence: f64, gravity: f64, most: f64) -> f64 {
-        self.swing.map_or(0.0, |swing| {
-            let peak = (gravity / (8.0 * swing.rate(cadence).powi(2))).min(most);
-            (4.0 * peak * swing.done * (1.0 - swing.done)).max(0.0)
-        })
-    }
-
     /// Keeps its print on a ground that has changed.
     pub fn feel(&mut self, terrain: &Terrain) {
         let rise = DVec3::Y * (terrain.height(self.footfall.contact.xz()) - self.footfall.contact.y);

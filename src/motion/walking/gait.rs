@@ -25,7 +25,7 @@ const TWO_SETS_DUTY: [f64; 2] = [0.62, 0.56];
 const FEW_DUTY: [f64; 2] = [0.77, 0.7];
 const SEVERAL_DUTY: [f64; 2] = [0.72, 0.63];
 const MANY_DUTY: [f64; 2] = [0.64, 0.6];
-/// A hopper spends most of its stride in the air.
+/// Legs that hop under a body that something else carries spend most of their stride in the air.
 const HOP_DUTY: [f64; 2] = [0.4, 0.3];
 /// In a `walk`, the share of its own turn that a foot is in the air, and the bounds of the duty that this gives.
 const WALK_SWING: f64 = 0.9;
@@ -60,7 +60,7 @@ pub enum Repertoire {
 
 pub struct Gait {
     pub kind: Repertoire,
-    /// Whether all feet leave the ground together, and the body with them.
+    /// Whether all feet leave the ground together.
     pub hops: bool,
     positions: Vec<Position>,
     /// For each leg and each pace, the point of the cycle at which it lifts.

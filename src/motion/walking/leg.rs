@@ -5,6 +5,7 @@ use glam::{DAffine3, DQuat, DVec2, DVec3, Vec3Swizzles};
 use super::foot::Foot;
 use super::heel::Heel;
 use super::hip::Hip;
+use super::toes::levelling;
 use crate::base::diag::{Diagnostic, Result, Span};
 use crate::base::space::{Frame, Transform, orientation};
 use crate::language::rig::{JointId, MarkId, Rig, Tilde, TildeId};
@@ -86,6 +87,8 @@ pub struct Leg {
     fold: Fold,
     /// The turn about its own chord that brings a drawn knee round to the pole.
     swivel: DQuat,
+    /// The turn that lays the riders flat.
+    levelling: DQuat,
 }
 
 impl Leg {
@@ -142,6 +145,7 @@ impl Leg {
             |&joint: &JointId| tilde.mark("end").is_some() && rig.joints[joint].parent == last && passive(joint);
         let riders: Vec<JointId> = rig.joints_below(id).filter(rides).collect();
         Ok(Self {
+            levelling: levelling(rig, id, &riders, unturn, foot, tilde.number("sole")),
             span: tilde.span,
             base: rig.joints[bones[0]].parent,
             mount: rest(rig.joints[bones[0]].parent),
@@ -248,7 +252,7 @@ impl Leg {
             total *= turn;
         }
         for (index, &rider) in (self.bones.len()..).zip(&self.riders) {
-            let level = (body() * total).conjugate() * foot.pitched();
+            let level = (body() * total).conjugate() * foot.pitched() * self.levelling;
             let (rotation, pivot) = (self.rests[index].rotation, self.rests[index].inverse() * self.foot);
             let turn = (rotation.conjugate() * level * rotation).normalize();
             let slide = if pivot.length() > ROUNDING * self.length { pivot - turn * pivot } else { DVec3::ZERO };

@@ -1,7 +1,7 @@
 //! `walk`, `leg` and `drop`: bodies that go over the ground, and feet that find their own steps.
 //!
 //! A [`Walker`] is the legs that step together. Its [`Stepper`] moves it on a step at a time, from a forecast of where
-//! its hips will be. That runs live, and `bake` records it.
+//! its hips will be. That runs live, and `bake` records it. With `gait=hop`, a `hopper` places the body and the feet.
 
 mod back;
 mod bake;
@@ -17,18 +17,24 @@ mod gait;
 mod grouping;
 mod heel;
 mod hip;
+mod hopper;
+mod leap;
 mod leg;
 mod navigator;
 mod rhythm;
 mod route;
 mod shortfall;
+mod stance;
 mod stepper;
 mod suspension;
 mod swing;
 mod terrain;
 mod timeline;
 mod timing;
+mod toes;
+mod trim;
 mod trunk;
+mod tuck;
 mod underside;
 mod walker;
 mod workspace;
@@ -93,7 +99,7 @@ fn run(site: &Site, context: &Context) -> Result<Outcome> {
         outcome.speed = course.treadmill.map(|treadmill| treadmill.speed);
         outcome.tolerances.push((site.tilde.hub, FOOT_TOLERANCE * trunk.size));
         // A long body is followed by its middle.
-        let middle = walker.spine.get(walker.spine.len() / 2).filter(|_| walker.bends).unwrap_or(&site.tilde.hub);
+        let middle = walker.spine.get(walker.spine.len() / 2).filter(|_| walker.winds).unwrap_or(&site.tilde.hub);
         let travels =
             course.clock.is_some() || site.rig.ancestry(site.tilde.hub).any(|joint| context.clip.moves(joint));
         outcome.travellers.extend(travels.then_some(middle));

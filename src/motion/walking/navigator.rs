@@ -45,7 +45,7 @@ pub struct Navigator {
     /// Whether it faces as its formula says, whichever way it goes.
     faced: bool,
     /// The velocity that it is told to have.
-    order: Option<DVec2>,
+    pub order: Option<DVec2>,
     /// How far its course was from the route at the last step, because what carries it was moved.
     offset: Option<DVec2>,
     /// The velocity of that.
@@ -97,7 +97,7 @@ impl Navigator {
         let faced = walker.course.as_ref().is_some_and(|course| course.is_faced());
         let wanted = tick.velocity.map(DVec3::xz);
         (self.order, self.faced) = (wanted, faced);
-        let order = wanted.map(|wanted| level(self.feasible(wanted, self.yaw, walker.bends)));
+        let order = wanted.map(|wanted| level(self.feasible(wanted, self.yaw, walker.winds)));
         let course = Progress { place: level(spot + route.belt * tick.time), velocity: level(velocity + self.drift) };
         let progress = self.steering.step(tick.dt, course, order);
         (self.cursor, self.spot, self.velocity) = (cursor, progress.place.xz(), progress.velocity.xz());
@@ -110,7 +110,7 @@ impl Navigator {
         if !self.on_route {
             let way = wanted.unwrap_or(self.velocity);
             let heading = (way.length() > CREEP * trunk.size).then(|| libm::atan2(way.x, way.y));
-            let most = if walker.bends && !faced {
+            let most = if walker.winds && !faced {
                 self.velocity.length() / trunk.tightest
             } else {
                 WHEELING * trunk.size / trunk.spread
@@ -161,6 +161,21 @@ impl Navigator {
             then.0 - now.0 + stray * seconds,
             if follows && self.off_aim.abs() < AIMING * self.agility { then.1 - now.1 } else { turned(seconds) },
         )
+    }
+
+    /// The same for a body that cannot think again on the way. It does not count on a stray from its route to last.
+    pub fn surely_ahead(&self, route: &Route, seconds: f64) -> (DVec2, f64) {
+        let (moved, turned) = self.ahead(route, seconds);
+        let strays = !self.on_route && self.order.is_none();
+        let stray = if strays { self.velocity - route.velocity(self.cursor, 0.0) } else { DVec2::ZERO };
+        (moved - stray * (seconds - RESPONSE * lag::closed(seconds, RESPONSE)), turned)
+    }
+
+    /// Moves a body that is under orders.
+    pub fn nudge(&mut self, by: DVec2) {
+        if self.order.is_some() {
+            self.steering.nudge(level(by));
+        }
     }
 
     /// The seconds until a body with legs of this `size` comes to a stop, if its route is about to.

@@ -25,6 +25,8 @@ pub struct Shortfall {
     amount: f64,
     time: f64,
     span: Span,
+    /// Whether its leg is drawn too high to reach even level ground.
+    hangs: bool,
 }
 
 pub fn worse(a: Option<Shortfall>, b: Option<Shortfall>) -> Option<Shortfall> {
@@ -32,12 +34,19 @@ pub fn worse(a: Option<Shortfall>, b: Option<Shortfall>) -> Option<Shortfall> {
 }
 
 /// By how much a foot of a leg of this `length` misses its place, if it hangs above that or is dragged.
-pub fn slip(leg: &Leg, length: f64, foot: &Foot, miss: DVec3, terrain: &Terrain, time: f64) -> Option<Shortfall> {
+pub fn slip(
+    leg: &Leg,
+    (length, hangs): (f64, bool),
+    foot: &Foot,
+    miss: DVec3,
+    terrain: &Terrain,
+    time: f64,
+) -> Option<Shortfall> {
     let (amount, point) = (miss.length() / length, foot.point + miss);
     let touches = || point.y < terrain.height(point.xz()) + leg.sole / leg.length * length + TOUCHING * length;
     let slides = miss.xz().length().max(-miss.y) > SLIP * length;
     let shows = (foot.planted && amount > HOVER) || (slides && touches());
-    shows.then_some(Shortfall { amount, time, span: leg.span })
+    shows.then_some(Shortfall { amount, time, span: leg.span, hangs })
 }
 
 /// The most degrees by which a joint passes its `hinge` or `socket`. Only a hip or a heel can.
@@ -46,19 +55,22 @@ pub fn strain(rig: &Rig, leg: &Leg, poses: &[Transform], time: f64) -> Option<Sh
     for (&bone, pose) in leg.bones.iter().zip(poses) {
         let Some((tilde, joint)) = declaration(rig, bone).zip(declared_joint(rig, bone)) else { continue };
         let amount = 2.0 * libm::acos(joint.limit(pose.rotation).dot(pose.rotation).abs().min(1.0)).to_degrees();
-        worst = worse(worst, (amount > STRAIN).then_some(Shortfall { amount, time, span: tilde.span }));
+        worst = worse(worst, (amount > STRAIN).then_some(Shortfall { amount, time, span: tilde.span, hangs: false }));
     }
     worst
 }
 
 pub fn report(job: &Job, slip: Option<Shortfall>, strain: Option<Shortfall>) {
-    if let Some(Shortfall { amount, time, span }) = slip {
+    if let Some(Shortfall { amount, time, span, hangs }) = slip {
         let share = 100.0 * amount;
         let message = format!("a foot cannot reach its place on the ground, by {share:.1}% of its leg at {time:.2} s");
-        let hint = "use longer or more supple legs, gentler `ground` or a course without jumps";
+        let hint = match hangs {
+            true => "this foot is drawn too far above the lowest foot or the belly: draw it lower, or its leg longer",
+            false => "use longer or more supple legs, gentler `ground` or a course without jumps",
+        };
         job.remark(Diagnostic::warning(message).at(span).hint(hint));
     }
-    if let Some(Shortfall { amount, time, span }) = strain {
+    if let Some(Shortfall { amount, time, span, .. }) = strain {
         let message = format!("to keep its foot in place, a leg passes this limit by {amount:.1}° at {time:.2} s");
         let hint = "give this joint a wider `socket`, or the walk a shorter `stride` and a lower `lift`";
         job.remark(Diagnostic::warning(message).at(span).hint(hint));

@@ -11,20 +11,22 @@ use super::carriage::{Carriage, Situation};
 use super::footwork::{Cue, Footwork};
 use super::forecast::Forecast;
 use super::hip::Hip;
+use super::hopper::{Hopper, Way};
 use super::leg::Solution;
 use super::navigator::Navigator;
 use super::rhythm::Rhythm;
 use super::route::Route;
+use super::stance::{Build, Figure};
 use super::suspension::{Demands, GIVE, Sounding, Suspension};
 use super::terrain::Terrain;
 use super::timing::Timing;
 use super::trunk::Trunk;
 use super::walker::Walker;
 use crate::base::diag::{Error, Result};
-use crate::base::space::{Transform, short_way};
+use crate::base::space::{Frame, Transform, short_way};
 use crate::language::rig::{Gravity, Rig};
 use crate::motion::ground::Ground;
-use crate::motion::{Context, Controller, Tick};
+use crate::motion::{Context, Controller, Surge, Tick};
 
 /// Seconds over which the velocity of a hip is evened out, and over which it is first taken from the forecast.
 const GLANCE: f64 = 0.03;
@@ -38,6 +40,7 @@ pub struct Physique {
     pub walker: Walker,
     pub trunk: Trunk,
     back: Option<Back>,
+    build: Option<Build>,
     gravity: f64,
 }
 
@@ -55,6 +58,7 @@ pub struct Stepper {
     pub rhythm: Rhythm,
     beat: BeatTracker,
     suspension: Suspension,
+    hopper: Option<Hopper>,
     /// For each leg. The hips are as the carriage has them.
     pub hips: Vec<Hip>,
     pub feet: Vec<Footwork>,
@@ -74,7 +78,13 @@ impl Physique {
         let trunk = Trunk::new(rig, &walker, context);
         // With no gravity there is no Froude number, and a quadruped steps as it would on Earth.
         let gravity = Some(rig.setting.gravity.0).filter(|&pull| pull > 0.0).unwrap_or(Gravity::default().0);
-        Arc::new(Self { back: Back::new(rig, &walker, &trunk), walker, trunk, gravity })
+        let (back, build) = (Back::new(rig, &walker, &trunk), Build::new(rig, &walker, &trunk, gravity));
+        Arc::new(Self { back, build, walker, trunk, gravity })
+    }
+
+    /// None unless it leaps.
+    fn figure<'a>(&'a self, terrain: &'a Terrain<'a>) -> Option<Figure<'a>> {
+        Some(Figure { walker: &self.walker, trunk: &self.trunk, build: self.build.as_ref()?, terrain })
     }
 }
 
@@ -88,6 +98,7 @@ impl Stepper {
             rhythm: Rhythm::default(),
             beat: BeatTracker::default(),
             suspension: Suspension::default(),
+            hopper: physique.build.as_ref().map(|build| Hopper::new(legs, build)),
             hips: vec![Hip::default(); legs],
             feet: vec![Footwork::default(); legs],
             solutions: vec![Solution::default(); legs],
@@ -119,13 +130,21 @@ impl Stepper {
             self.carriage.forget();
             self.soundings.fill(Sounding::default());
             self.feet.iter_mut().for_each(|foot| foot.feel(terrain));
+            self.hopper.iter_mut().zip(self.physique.figure(terrain)).for_each(|(hopper, figure)| hopper.feel(&figure));
         }
     }
 
+    /// Moves a hopper on from the route's sample `before`, and gives its body.
+    fn leap(&mut self, tick: &Tick, before: f64, fresh: bool, terrain: &Terrain) -> Option<Frame> {
+        let (figure, timing) = (self.physique.figure(terrain)?, self.timing.as_deref().map(|timing| (timing, before)));
+        let way = Way { dt: tick.dt, route: self.route.as_deref()?, navigator: &mut self.navigator, timing };
+        Some(self.hopper.as_mut()?.step(&figure, way, fresh, &mut self.rhythm, &mut self.feet))
+    }
+
     /// Poses the trunk and measures the hips. It tells whether they have been put elsewhere.
-    fn carry(&mut self, tick: &Tick, terrain: &Terrain, poses: &mut [Transform]) -> bool {
+    fn carry(&mut self, tick: &Tick, terrain: &Terrain, body: Option<Frame>, poses: &mut [Transform]) -> bool {
         let (Physique { walker, trunk, .. }, route) = (&*self.physique, self.route.as_deref());
-        self.carriage.pose(Situation { tick, walker, trunk, route, navigator: &self.navigator, terrain }, poses);
+        self.carriage.pose(Situation { tick, walker, trunk, route, navigator: &self.navigator, terrain }, body, poses);
         let (mut moved, share) = (false, (tick.dt / GLANCE).min(1.0));
         for ((leg, &base), hip) in walker.legs.iter().zip(&trunk.bases).zip(&mut self.hips) {
             let (joint, last) = (&self.carriage.joints[base], *hip);
@@ -249,13 +268,6 @@ impl Stepper {
         self.suspension.step(demands, self.rhythm.speed, dt);
     }
 
-    /// How far a hopper is thrown up, legs and all, while no foot is down. It is at most the length of a leg.
-    fn hop(&self, tick: &Tick) -> f64 {
-        let Physique { walker, trunk, .. } = &*self.physique;
-        let thrown = |foot: &Footwork| foot.thrown(self.rhythm.cadence, tick.rig.setting.gravity.0, trunk.size);
-        self.feet.iter().filter(|_| walker.gait.hops).map(thrown).reduce(f64::min).unwrap_or(0.0)
-    }
-
     /// Writes the poses of the legs, under a body that is moved by `lift`.
     fn solve(&mut self, tick: &Tick, lift: DVec3, poses: &mut [Transform]) {
         let Physique { walker, trunk, .. } = &*self.physique;
@@ -281,22 +293,20 @@ impl Controller for Stepper {
         } else if tick.foresight.is_none() {
             self.watch_ground(&guess);
         }
-        fresh |= self.carry(tick, &terrain, poses);
-        if fresh {
-            self.set_down(tick, &guess);
-        } else {
-            self.stride(tick, before, [&terrain, &guess]);
+        let leaping = self.leap(tick, before, fresh, &guess);
+        fresh |= self.carry(tick, &terrain, leaping, poses);
+        match leaping {
+            Some(_) => {}
+            None if fresh => self.set_down(tick, &guess),
+            None => self.stride(tick, before, [&terrain, &guess]),
         }
 
         let heave = self.flex(tick, poses);
         let Physique { walker, trunk, .. } = &*self.physique;
         let (walks, stiff) = (walker.course.is_some(), !walker.bends && !walker.legs.is_empty());
-        let (up, leap) = (
-            if stiff { self.carriage.body.rotation * DVec3::Y } else { DVec3::Y },
-            trunk.leap(tick.pose) + self.hop(tick),
-        );
+        let (up, leap) = (if stiff { self.carriage.body.rotation * DVec3::Y } else { DVec3::Y }, trunk.leap(tick.pose));
         for round in 0..if fresh { SETTLING_ROUNDS } else { 1 } {
-            if walks {
+            if walks && leaping.is_none() {
                 self.balance(if fresh { f64::INFINITY } else { tick.dt }, (up, heave), &terrain, !fresh || round > 0);
             }
             self.solve(tick, up * (heave + self.suspension.rise), poses);
@@ -330,6 +340,14 @@ impl Controller for Stepper {
         self.solutions.copy_from_slice(&before.solutions);
         self.soundings.fill(Sounding::default());
         (self.rhythm, self.beat, self.suspension) = (before.rhythm, before.beat, before.suspension);
-        (self.begun, self.witness) = (true, before.witness);
+        self.hopper.iter_mut().zip(&before.hopper).for_each(|(hopper, before)| hopper.copy(before));
+        (self.begun, self.witness) = (self.hopper.is_some() == before.hopper.is_some(), before.witness);
+        if !self.begun {
+            (self.rhythm, self.suspension) = Default::default();
+        }
+    }
+
+    fn surge(&self) -> Surge {
+        self.hopper.as_ref().map_or(Surge::default(), |hopper| hopper.surge)
     }
 }

@@ -107,6 +107,11 @@ impl Demands {
         }
     }
 
+    /// The least rise that keeps the belly clear of the ground, and folds no leg further than it bears weight.
+    pub fn lowest(&self) -> f64 {
+        self.least
+    }
+
     /// Of a foot that leaves this `headroom` in so many `seconds`.
     pub fn step(&mut self, (headroom, seconds): (f64, f64)) {
         self.most = self.most.min(headroom + SINKING * self.size * (seconds - GIVE).max(0.0).powi(2) / 2.0);

@@ -7,6 +7,7 @@ use glam::{DAffine3, DQuat, DVec2, DVec3, Vec3Swizzles};
 use super::course::Course;
 use super::route::Route;
 use super::timeline::{Landmarks, Timeline};
+use super::trim::{Drawn, Mounted};
 use super::underside::{self, LowPoint};
 use super::walker::{Walker, yaw};
 use crate::base::diag::{Diagnostic, Result};
@@ -53,6 +54,10 @@ pub struct Trunk {
     pub size: f64,
     /// The hub's frame in a body that stands level at the origin.
     pub level: DAffine3,
+    /// Each link's frame in such a body, from the hub's place.
+    pub standing: Vec<DAffine3>,
+    /// For each leg, whether it is drawn too far above the others to reach level ground.
+    pub hanging: Vec<bool>,
     /// Where such a body feels the ground.
     pub support: Vec<DVec2>,
     /// How far its furthest foot is from the hub.
@@ -73,16 +78,24 @@ impl Trunk {
         // Neither the turtle's turn about Y nor that of a still tilde above is any part of the way that a body faces.
         let turned = yaw(orientation(unmoved[&hub] * rig.joints[hub].rest.inverse().affine()));
         let straight = walker.unturn.affine() * DAffine3::from_rotation_y(-turned);
-        let standing = |joint: JointId| straight * unmoved[&joint];
-        let legs = || walker.legs.iter().map(|leg| (leg, standing(leg.base) * leg.unmount));
+        let drawn = |joint: JointId| straight * unmoved[&joint];
+        let legs: Vec<Mounted> = walker.legs.iter().map(|leg| (leg, drawn(leg.base) * leg.unmount)).collect();
         let lengths: Vec<f64> =
-            legs().map(|(leg, carry)| leg.length * leg.hang(carry, DQuat::IDENTITY).scale).collect();
-        let mut soles: Vec<DVec3> =
-            legs().map(|(leg, to)| to.transform_point3(leg.foot - leg.sole * DVec3::Y)).collect();
-        let (mut size, mut level) = (lengths.iter().copied().fold(0.0, f64::max), standing(hub));
-
+            legs.iter().map(|&(leg, carry)| leg.length * leg.hang(carry, DQuat::IDENTITY).scale).collect();
+        let mut size = lengths.iter().copied().fold(0.0, f64::max);
         let mut underside = underside::probes(rig, walker);
-        let place = |probe: &LowPoint| standing(walker.trunk[probe.link]).transform_point3(probe.point);
+        let place = |probe: &LowPoint| drawn(walker.trunk[probe.link]).transform_point3(probe.point);
+        let bellies: Vec<_> = underside.iter().map(|probe| (place(probe), probe.least_clearance(size))).collect();
+        let (pitch, hanging) = Drawn { legs: &legs, bellies: &bellies, size }.trim(walk.is_some() && !walker.bends);
+
+        // Each foot keeps the place that it is drawn with against its hip.
+        let sole = |(leg, carry): &Mounted| {
+            let hip = carry.transform_point3(leg.hip);
+            carry.transform_point3(leg.foot - leg.sole * DVec3::Y) + (pitch * hip - hip)
+        };
+        let standing = |joint: JointId| DAffine3::from_quat(pitch) * drawn(joint);
+        let (mut soles, mut level) = (legs.iter().map(sole).collect::<Vec<_>>(), standing(hub));
+        let place = |probe: &LowPoint| pitch * place(probe);
         if soles.is_empty() {
             let body = Bounds::of(underside.iter().map(place).chain([level.translation]));
             soles = body.corners().to_vec();
@@ -92,6 +105,7 @@ impl Trunk {
         let bellies = underside.iter().map(|probe| place(probe).y - probe.least_clearance(size));
         let floor = bellies.fold(Bounds::of(soles).min.y, f64::min);
         underside.iter_mut().for_each(|probe| probe.settle(place(probe).y - floor, size));
+        let from_hub = DAffine3::from_translation(-level.translation);
         level.translation = DVec3::Y * (level.translation.y - floor);
 
         let link = |joint: JointId| walker.trunk.binary_search(&joint).ok();
@@ -110,6 +124,8 @@ impl Trunk {
             lengths,
             size,
             level,
+            standing: walker.trunk.iter().map(|&joint| from_hub * standing(joint)).collect(),
+            hanging,
             support: support(if walker.bends { &[] } else { &homes }, BUMP * size),
             spread: homes.iter().map(|home| home.length()).fold(0.0, f64::max),
             tightest: TIGHTEST_BEND * homes.iter().map(|home| home.x.abs()).fold(NARROWEST * size, f64::max),
@@ -117,6 +133,11 @@ impl Trunk {
             underside,
             leapers: cycles_above(rig, walker, context.clip).map(|tilde| tilde.hub).collect(),
         }
+    }
+
+    /// What takes a leg to a body that stands level, with its hub at the origin.
+    pub fn carry(&self, walker: &Walker, leg: usize) -> DAffine3 {
+        self.standing[self.bases[leg]] * walker.legs[leg].unmount
     }
 
     fn cycles(&self, time: f64) -> f64 {

@@ -12,7 +12,7 @@ use super::workspace::{Neighbour, neighbours};
 use crate::base::diag::{Diagnostic, Result};
 use crate::base::space::Frame;
 use crate::language::rig::{JointId, Rig, Segment, Tilde, TildeId};
-use crate::language::vocabulary::Bones;
+use crate::language::vocabulary::{Bones, Hub, Physics};
 use crate::motion::{Clip, Pose, Site};
 
 /// The sine below which an axis counts as level.
@@ -20,6 +20,9 @@ const LEVEL: f64 = 1e-6;
 /// A body bends if it has more legs than an insect, and its hips spread over more than so many leg lengths.
 const STIFF_LEGS: usize = 6;
 const LONG_BODY: f64 = 2.0;
+/// A body with no legs is slender if it has so many lengthwise steps, and is so many times as long as it is wide.
+const SEVERAL_STEPS: usize = 4;
+const SLENDER: f64 = 5.0;
 /// The cosine, of 37°, within which a step runs along the body.
 const LENGTHWISE: f64 = 0.8;
 /// The same, of 73°, for a neck or a tail.
@@ -42,8 +45,9 @@ pub struct Walker {
     pub spine: Vec<JointId>,
     /// The bones that begin the neck and the tail, which undo some of what the back does.
     pub steadied: Vec<JointId>,
-    /// Whether the spine bends along the course.
+    /// Whether the spine bends over the ground, and whether it also winds along the course.
     pub bends: bool,
+    pub winds: bool,
 }
 
 impl Walker {
@@ -74,8 +78,9 @@ impl Walker {
             let fault = Diagnostic::error("another leg hangs on this leg").at(leg.span);
             return Err(fault.hint("put each leg in brackets of its own, as `[ ~(leg) F F ]`").into());
         }
-        let bends = walks && bends(site.tilde, &legs);
+        let winds = walks && (legs.is_empty() || !gait.hops) && winds(site.tilde, &legs);
         let mut spine = if walks { spine(rig, site.id, unturn, &legs, &trunk) } else { Vec::new() };
+        let bends = winds || (walks && drapes(site, &spine));
         let mut steadied = Vec::new();
         if !bends {
             let between_hips = |step: &Segment| {
@@ -91,7 +96,12 @@ impl Walker {
             rig.ancestry(bone).find(|&joint| !trunk.insert(joint));
         }
         let (neighbours, trunk) = (neighbours(&legs, &gait), trunk.into_iter().collect());
-        Ok(Some(Self { course, belt, unturn, legs, neighbours, gait, trunk, spine, steadied, bends }))
+        Ok(Some(Self { course, belt, unturn, legs, neighbours, gait, trunk, spine, steadied, bends, winds }))
+    }
+
+    /// Whether it goes by leaps, as a walk with legs does that has `gait=hop`.
+    pub fn leaps(&self) -> bool {
+        self.gait.hops && self.course.is_some() && !self.legs.is_empty()
     }
 
     /// The joints that it moves: the walk's hub, the spine, the neck and the tail, and then each leg's.
@@ -148,8 +158,31 @@ pub fn yaw(rotation: DQuat) -> f64 {
     }
 }
 
-/// A body bends when it has many legs, and is much longer than they are.
-fn bends(walk: &Tilde, legs: &[Leg]) -> bool {
+/// A slender body with no legs lies along the hills, unless it is told how to bend, something else aims a part of it, or
+/// its spine moves other than from side to side.
+fn drapes(site: &Site, spine: &[JointId]) -> bool {
+    let rig = site.rig;
+    let steps = || spine.iter().filter_map(|&bone| rig.bone(bone));
+    let (length, width) =
+        (steps().map(Segment::length).sum::<f64>(), steps().map(|step| step.width).fold(0.0, f64::max));
+    let busy = rig.tildes_below(site.id).any(|id| rig.tildes[id].verb.stands || rig.tildes[id].aims());
+    let lifts = |tilde: &Tilde| {
+        let level = |axis: usize| (rig.joints[tilde.hub].rest.rotation * DVec3::AXES[axis]).y.abs() < LENGTHWISE;
+        match tilde.hub_motion() {
+            hub if hub == Hub::Swings || tilde.verb.waves => (0..3).any(|axis| tilde.axes[axis] && level(axis)),
+            Hub::Still | Hub::Mirrors | Hub::Stretches => tilde.verb.physics != Physics::None,
+            _ => true,
+        }
+    };
+    let above = rig.joints_up_to(site.tilde.hub, spine.iter().copied());
+    let mut bearers = above.into_iter().filter_map(|joint| rig.tilde_at(joint)).filter(|&id| id != site.id);
+    let busy = busy || bearers.any(|id| lifts(&rig.tildes[id]));
+    let free = rig.setting.ground.is_some() && site.tilde.arg("bend").is_none() && !site.in_place && !busy;
+    free && spine.len() >= SEVERAL_STEPS && length >= SLENDER * width
+}
+
+/// A body winds when it has many legs, and is much longer than they are.
+fn winds(walk: &Tilde, legs: &[Leg]) -> bool {
     let along = || legs.iter().map(|leg| leg.hip.z);
     let length = along().fold(f64::MIN, f64::max) - along().fold(f64::MAX, f64::min);
     let long = legs.len() > STIFF_LEGS && legs.iter().all(|leg| length > LONG_BODY * leg.length);

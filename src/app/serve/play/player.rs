@@ -139,6 +139,9 @@ impl Player {
         let size = traveller.as_ref().map_or(scene.bounds.diagonal(), |traveller| traveller.size);
         let margin = traveller.as_ref().map_or(DVec3::ZERO, |_| FINE_GROUND * size * DVec3::new(1.0, 0.0, 1.0));
         let area = Bounds { min: min.min(dolly - margin), max: max.max(dolly + margin) };
+        // A hopper leaps about in the picture, so the camera stands back.
+        let view = &mut scene.viewpoints[0];
+        view.position += (view.position - view.center) * 2.0 * animator.surge().usual / size;
         let shapes = std::mem::take(&mut scene.shapes);
         let mut surroundings = Surroundings { scene: scene.clone(), setting, area, size };
         surroundings.scene.nodes[NodeId::ROOT].shapes.clear();
@@ -265,8 +268,12 @@ impl Player {
         }
     }
 
+    /// What the camera follows. That is a hopper's course, and not its leaps.
     fn middle(&self) -> Option<DVec3> {
-        self.traveller.as_ref().map(|traveller| middle(traveller, &self.frames))
+        let course = self.animator.traveller().filter(|_| self.animator.surge().usual > 0.0);
+        self.traveller
+            .as_ref()
+            .map(|traveller| course.map_or_else(|| middle(traveller, &self.frames), |at| self.shift * at))
     }
 
     /// Where a line of sight meets the ground, or else the grid.
