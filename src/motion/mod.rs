@@ -31,8 +31,8 @@ mod walking;
 pub mod wave;
 
 pub use clip::Clip;
-pub use controller::{Surge, Tracked};
 use controller::{Controller, Tick};
+pub use controller::{Surge, Tracked};
 pub use curve::{Curve, Drive, Effects, fingerprint};
 pub use ground::Height;
 pub use growth::grow;

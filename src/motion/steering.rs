@@ -9,7 +9,7 @@ const RETURN: f64 = 1.0;
 
 /// A place and its velocity, in the world.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Progress {
+pub struct Kinematics {
     pub place: DVec3,
     pub velocity: DVec3,
 }
@@ -26,13 +26,13 @@ pub struct Steering {
     /// The velocity that is left from the clip before. It dies away, and moves the course on meanwhile.
     coast: DVec3,
     /// How it departs from that course.
-    departure: Progress,
-    now: Option<Progress>,
+    departure: Kinematics,
+    now: Option<Kinematics>,
 }
 
 impl Steering {
     pub fn new(response: f64, hurry: f64) -> Self {
-        Self { response, hurry, shift: None, coast: DVec3::ZERO, departure: Progress::default(), now: None }
+        Self { response, hurry, shift: None, coast: DVec3::ZERO, departure: Kinematics::default(), now: None }
     }
 
     /// Goes on from where `before` is, or starts on its course.
@@ -43,7 +43,7 @@ impl Steering {
     /// Whether it is exactly on its course as written, so that the course foretells where it will be.
     pub fn is_on_course(&self) -> bool {
         let unmoved = self.coast == DVec3::ZERO && self.shift.is_none_or(|shift| shift == DVec3::ZERO);
-        unmoved && self.departure == Progress::default()
+        unmoved && self.departure == Kinematics::default()
     }
 
     /// Lets the course make a `jump` without it.
@@ -57,7 +57,7 @@ impl Steering {
     }
 
     /// Its progress after `dt` more seconds, when the `course` has come so far.
-    pub fn step(&mut self, dt: f64, course: Progress, order: Option<DVec3>) -> Progress {
+    pub fn step(&mut self, dt: f64, course: Kinematics, order: Option<DVec3>) -> Kinematics {
         let last = self.now.unwrap_or(course);
         if self.shift.is_none() {
             self.coast = last.velocity - course.velocity;
@@ -65,10 +65,10 @@ impl Steering {
         let (kept, shift) = (lag::kept(dt, self.response), self.shift.get_or_insert(last.place - course.place));
         *shift += self.coast * self.response * (1.0 - kept);
         self.coast *= kept;
-        let (place, course) = (course.place + *shift, Progress { velocity: course.velocity + self.coast, ..course });
-        let approach = |from: Progress, wanted: DVec3| {
+        let (place, course) = (course.place + *shift, Kinematics { velocity: course.velocity + self.coast, ..course });
+        let approach = |from: Kinematics, wanted: DVec3| {
             let surplus = from.velocity - wanted;
-            Progress {
+            Kinematics {
                 place: from.place + wanted * dt + surplus * self.response * (1.0 - kept),
                 velocity: wanted + surplus * kept,
             }
@@ -76,11 +76,12 @@ impl Steering {
         self.departure = match order {
             Some(order) => {
                 let next = approach(last, order);
-                Progress { place: next.place - place, velocity: next.velocity - course.velocity }
+                Kinematics { place: next.place - place, velocity: next.velocity - course.velocity }
             }
             None => approach(self.departure, (-self.departure.place / RETURN).clamp_length_max(self.hurry)),
         };
-        let now = Progress { place: place + self.departure.place, velocity: course.velocity + self.departure.velocity };
+        let now =
+            Kinematics { place: place + self.departure.place, velocity: course.velocity + self.departure.velocity };
         *self.now.insert(now)
     }
 }

@@ -7,7 +7,7 @@ use super::camera::add_cameras;
 use super::characters::Creatures;
 use super::nodes::{Frames, add};
 use super::outline::Outlines;
-use super::shapes::{Load, Shapes};
+use super::shapes::{Attachments, Shapes};
 use super::stage::add_stage;
 use super::store::Store;
 use super::{Color, Form, NodeId, OtherClip, Placement, Scene, Shape, ShapeId};
@@ -53,7 +53,7 @@ struct Meshes {
     shapes: Vec<Shape>,
     /// Those that hang on the creatures' nodes, and the loose ones.
     skins: Vec<(NodeId, ShapeId)>,
-    loads: BTreeMap<JointId, Load>,
+    loads: BTreeMap<JointId, Attachments>,
 }
 
 /// The scene of one clip, without its ground, and how many of its nodes are the creatures' own. Its shapes are left in

@@ -58,18 +58,18 @@ pub fn add_cameras(
     let followed = dolly.map(|dolly| (dolly, survey.followed(travellers[0], dolly)));
     let ground = setting.ground.as_ref();
 
-    let whole = |description, subject: &[Glimpse]| {
+    let whole = |description, subject: &[FramingSample]| {
         in_sight(ground, angles, subject, false, |orientation| frame(description, NodeId::ROOT, &all, orientation))
     };
     let viewpoints = match followed {
-        None => vec![whole("Whole scene", &[Glimpse { carrier: DVec3::ZERO, points: all.clone() }])],
-        Some((dolly, glimpses)) => {
+        None => vec![whole("Whole scene", &[FramingSample { carrier: DVec3::ZERO, points: all.clone() }])],
+        Some((dolly, samples)) => {
             let carried =
-                |glimpse: &Glimpse| glimpse.points.iter().map(|point| point - glimpse.carrier).collect::<Vec<_>>();
-            let creature: Vec<DVec3> = glimpses.iter().flat_map(carried).collect();
-            let follow = in_sight(ground, angles, &glimpses, true, |turn| frame("Follow", dolly, &creature, turn));
+                |sample: &FramingSample| sample.points.iter().map(|point| point - sample.carrier).collect::<Vec<_>>();
+            let creature: Vec<DVec3> = samples.iter().flat_map(carried).collect();
+            let follow = in_sight(ground, angles, &samples, true, |turn| frame("Follow", dolly, &creature, turn));
             let rides = |&node: &NodeId| carries(scene, travellers[0], node);
-            let whole = whole("Whole course", &glimpses);
+            let whole = whole("Whole course", &samples);
             if setting.scenery.follow.unwrap_or(travellers.iter().all(rides)) {
                 vec![follow, whole]
             } else {
@@ -102,7 +102,7 @@ struct Survey<'a> {
 }
 
 /// What a camera should see at one moment, and where the node that may carry it is. Both are in the world.
-struct Glimpse {
+struct FramingSample {
     carrier: DVec3,
     points: Vec<DVec3>,
 }
@@ -133,9 +133,9 @@ impl Survey<'_> {
     }
 
     /// The creature that `traveller` carries, at each moment. Whatever keeps up with it belongs to it too.
-    fn followed(&self, traveller: NodeId, dolly: NodeId) -> Vec<Glimpse> {
+    fn followed(&self, traveller: NodeId, dolly: NodeId) -> Vec<FramingSample> {
         let carriers = || self.moments.iter().map(|(_, frames)| frames[dolly.index()].translation);
-        let mut glimpses: Vec<_> = carriers().map(|carrier| Glimpse { carrier, points: Vec::new() }).collect();
+        let mut samples: Vec<_> = carriers().map(|carrier| FramingSample { carrier, points: Vec::new() }).collect();
         for (index, node) in self.shown() {
             let (outline, rides) = (self.outline(node), carries(self.scene, traveller, NodeId::new(index)));
             // A shape may travel by bending alone. Its outline is then its whole course, and says nothing of a moment.
@@ -148,18 +148,18 @@ impl Survey<'_> {
             let middles = || seen.iter().map(|points| Bounds::of(points.iter().copied()).center());
             let lag = Bounds::of(middles().zip(carriers()).map(|(own, camera)| own - camera)).diagonal();
             if rides || lag < 0.8 * Bounds::of(middles()).diagonal() {
-                glimpses.iter_mut().zip(seen).for_each(|(glimpse, points)| glimpse.points.extend(points));
+                samples.iter_mut().zip(seen).for_each(|(sample, points)| sample.points.extend(points));
             }
         }
-        glimpses
+        samples
     }
 
     /// The point in the frame of `traveller` about which its creature turns on the spot.
     fn middle(&self, traveller: NodeId) -> DVec3 {
         let (mut sum, mut size) = (DVec3::ZERO, 0.0);
-        for (glimpse, (_, frames)) in self.followed(traveller, traveller).iter().zip(&self.moments) {
+        for (sample, (_, frames)) in self.followed(traveller, traveller).iter().zip(&self.moments) {
             let back = frames[traveller.index()].inverse();
-            let bounds = Bounds::of(glimpse.points.iter().map(|&point| back.transform_point3(point)));
+            let bounds = Bounds::of(sample.points.iter().map(|&point| back.transform_point3(point)));
             (sum, size) = (sum + bounds.center(), size + bounds.diagonal());
         }
         if sum.is_finite() && sum.length() > OFF_MIDDLE * size { sum / self.moments.len() as f64 } else { DVec3::ZERO }
@@ -180,16 +180,16 @@ impl Survey<'_> {
 fn in_sight(
     ground: Option<&Formula>,
     (round, up): (f64, f64),
-    subject: &[Glimpse],
+    subject: &[FramingSample],
     carried: bool,
     place: impl Fn(DQuat) -> Viewpoint,
 ) -> Viewpoint {
     let at = |up: f64| place(DQuat::from_rotation_y(round.to_radians()) * DQuat::from_rotation_x(-up.to_radians()));
     let Some(ground) = ground.filter(|_| up >= 0.0) else { return at(up) };
     let is_buried = |point: DVec3| ground.at(point.x, point.z).is_ok_and(|height| point.y < height);
-    let sees = |view: &Viewpoint, glimpse: &Glimpse| {
-        let eye = view.position + if carried { glimpse.carrier } else { DVec3::ZERO };
-        let some = glimpse.points.iter().step_by(1 + glimpse.points.len() / SIGHT_LINES);
+    let sees = |view: &Viewpoint, sample: &FramingSample| {
+        let eye = view.position + if carried { sample.carrier } else { DVec3::ZERO };
+        let some = sample.points.iter().step_by(1 + sample.points.len() / SIGHT_LINES);
         let open: Vec<DVec3> = some.copied().filter(|&point| !is_buried(point)).collect();
         let is_hidden = |point: &&DVec3| {
             (1..=SIGHT_STEPS).any(|step| is_buried(point.lerp(eye, f64::from(step) / f64::from(SIGHT_STEPS))))
@@ -197,7 +197,7 @@ fn in_sight(
         open.iter().filter(is_hidden).count() as f64 <= HIDDEN * open.len() as f64
     };
     let raised = (0..).map(|step| up + RISE * f64::from(step)).take_while(|&up| up <= STEEPEST).map(at);
-    raised.into_iter().find(|view| subject.iter().all(|glimpse| sees(view, glimpse))).unwrap_or_else(|| at(up))
+    raised.into_iter().find(|view| subject.iter().all(|sample| sees(view, sample))).unwrap_or_else(|| at(up))
 }
 
 /// Adds a node that goes where the `middle` of `traveller` goes, steadily and without turning.

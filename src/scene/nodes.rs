@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::anchors::{Anchors, Pivot};
 use super::outline::Outlines;
-use super::shapes::Load;
+use super::shapes::Attachments;
 use super::store::{Store, decimals};
 use super::{Node, NodeId, Placement, Scene};
 use crate::base::diag::Result;
@@ -32,7 +32,7 @@ pub struct Frames<'a> {
     pub rig: &'a Rig,
     pub clip: &'a Clip,
     pub anchors: &'a Anchors<'a>,
-    pub loads: &'a BTreeMap<JointId, Load>,
+    pub loads: &'a BTreeMap<JointId, Attachments>,
     pub outlines: &'a Outlines,
     /// The diagonal of the model at rest.
     pub size: f64,

@@ -30,7 +30,7 @@ const DARKNESS: f64 = 0.6;
 /// How far a patch lies above the ground, as a share of its width.
 const LIFT: f64 = 0.004;
 
-pub struct Patch {
+pub struct BlobShadow {
     pub image: Image,
     pub cells: usize,
     pub points: Vec<Vec3>,
@@ -39,7 +39,7 @@ pub struct Patch {
 }
 
 #[cfg(feature = "app")]
-impl Patch {
+impl BlobShadow {
     /// The points of a still patch, once its body has been carried from the frame `start` to `now`.
     pub fn carried(&self, ground: &Formula, start: &DAffine3, now: &DAffine3) -> Vec<Vec3> {
         let (corner, plan) = (self.points[0].xz().as_dvec2(), plan(start, now));
@@ -55,7 +55,7 @@ impl Patch {
 }
 
 /// A patch for what stands still, and one for all that each travelling node carries.
-pub fn patches(scene: &Scene, job: &Job) -> Result<Vec<Patch>> {
+pub fn patches(scene: &Scene, job: &Job) -> Result<Vec<BlobShadow>> {
     let Some(ground) = scene.stage.ground.as_ref().filter(|_| scene.stage.shadows) else { return Ok(Vec::new()) };
     let (mut carriers, mut bodies) = (Vec::new(), BTreeMap::<NodeId, Vec<NodeId>>::new());
     for (index, node) in scene.nodes.iter().enumerate() {
@@ -74,7 +74,7 @@ pub fn patches(scene: &Scene, job: &Job) -> Result<Vec<Patch>> {
     Ok(patches)
 }
 
-pub fn patch(scene: &Scene, ground: &Formula, carrier: NodeId, nodes: &[NodeId]) -> Option<Patch> {
+pub fn patch(scene: &Scene, ground: &Formula, carrier: NodeId, nodes: &[NodeId]) -> Option<BlobShadow> {
     let clock = scene.clock_of(&scene.nodes[carrier].placement);
     let longest = scene.clocks.iter().map(|clock| clock.period).fold(0.0, f64::max);
     let period = clock.map_or(longest, |clock| scene.clocks[clock].period);
@@ -104,7 +104,7 @@ pub fn patch(scene: &Scene, ground: &Formula, carrier: NodeId, nodes: &[NodeId])
     });
     let texel = width / TEXELS as f64;
     let spots = spots.iter().map(|&(spot, area)| ((spot - corner) / texel, area / (texel * texel * moments as f64)));
-    Some(Patch { image: blot(spots), cells, points: pose(0.0), keys, decimals: decimals(0.002 * width) })
+    Some(BlobShadow { image: blot(spots), cells, points: pose(0.0), keys, decimals: decimals(0.002 * width) })
 }
 
 /// How a carrier has moved over the ground and turned about Y, from its frame at the `start`.

@@ -41,7 +41,7 @@ const SAMPLE: usize = 251;
 
 /// What hangs on one anchor.
 #[derive(Default)]
-pub struct Load {
+pub struct Attachments {
     /// Shapes in the anchor's own frame.
     pub still: Vec<ShapeId>,
     pub bending: Vec<Bending>,
@@ -90,10 +90,10 @@ struct Placed {
 
 impl<'a> Shapes<'a> {
     /// Adds the shapes of `items` to `scene`, and says which anchor each hangs on.
-    pub fn add(&self, items: &[Item], scene: &mut Scene, store: &mut Store) -> Result<BTreeMap<JointId, Load>> {
+    pub fn add(&self, items: &[Item], scene: &mut Scene, store: &mut Store) -> Result<BTreeMap<JointId, Attachments>> {
         let (job, items, mut points, mut keyed) = (self.job, split_at_clocks(self.body, self.clip, items), 0, 0);
         job.limits.foresee(Limit::Vertices, self.likely_points(&items), 1.0, "use fewer iterations")?;
-        let (mut mergers, mut loads) = (Mergers::new(), BTreeMap::<JointId, Load>::new());
+        let (mut mergers, mut loads) = (Mergers::new(), BTreeMap::<JointId, Attachments>::new());
         let (mut pieces, mut known) = (Vec::new(), FxHashMap::default());
         let mut models = BTreeMap::<_, Placed>::new();
         for (batch, some) in items.chunks(BATCH).enumerate() {
@@ -175,7 +175,7 @@ impl<'a> Shapes<'a> {
     fn add_placed(
         &self,
         models: BTreeMap<(JointId, JointId), Placed>,
-        loads: &mut BTreeMap<JointId, Load>,
+        loads: &mut BTreeMap<JointId, Attachments>,
         scene: &mut Scene,
     ) {
         let (size, mut known, mut models) = (self.body.size, FxHashMap::default(), Vec::from_iter(models));
@@ -266,7 +266,13 @@ impl<'a> Shapes<'a> {
         Ok((skin.mesh, decimals + 1, Baked::Bones(humanoid, slack)))
     }
 
-    fn add_still(&self, mergers: Mergers, loads: &mut BTreeMap<JointId, Load>, scene: &mut Scene, store: &mut Store) {
+    fn add_still(
+        &self,
+        mergers: Mergers,
+        loads: &mut BTreeMap<JointId, Attachments>,
+        scene: &mut Scene,
+        store: &mut Store,
+    ) {
         let (size, mut known) = (self.body.size, FxHashMap::default());
         for ((anchor, first, _), mergers) in mergers {
             let mut stages: Vec<_> = mergers.into_iter().map(|merger| merger.meshes.into_iter()).collect();

@@ -182,7 +182,7 @@ impl LayerInputs<'_> {
 
 /// A place of a chart that is to be painted, and the texel that it counts for.
 #[derive(Clone, Copy)]
-pub struct TexelSample<'a> {
+pub struct Dab<'a> {
     pub triangle: &'a Triangle,
     pub place: Vec2,
     pub texel: usize,
@@ -218,7 +218,7 @@ impl<'a> Brush<'a> {
     }
 
     /// Adds the `share` of the paint at each dab to its texel.
-    pub fn paint(&mut self, dabs: &mut [TexelSample<'a>], share: f32, texels: &mut [Texel]) -> Result<()> {
+    pub fn paint(&mut self, dabs: &mut [Dab<'a>], share: f32, texels: &mut [Texel]) -> Result<()> {
         if dabs.iter().any(|dab| dab.triangle.tops != dabs[0].triangle.tops) {
             dabs.sort_by_key(|dab| dab.triangle.tops);
         }
@@ -234,12 +234,12 @@ impl<'a> Brush<'a> {
     }
 
     /// Starts a batch, with its bare colours. A place outside its triangle goes on in its plane, so that no seam shows.
-    fn load(&mut self, batch: &[TexelSample<'a>]) {
+    fn load(&mut self, batch: &[Dab<'a>]) {
         self.stack(batch[0].triangle.tops);
         self.samples.clear();
         self.dots.clear();
         self.texels.clear();
-        for &TexelSample { triangle, place, .. } in batch {
+        for &Dab { triangle, place, .. } in batch {
             let free = triangle.shares * Vec3A::from((place - triangle.flat[0]).extend(1.0));
             let (least, inside) = (free.min_element(), free.max(Vec3A::ZERO));
             let held = if least < 0.0 { inside / inside.element_sum() } else { free };

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3, Vec4};
 
 use super::Paints;
-use super::brush::{Brush, Texel, TexelSample, Triangle};
+use super::brush::{Brush, Dab, Texel, Triangle};
 use super::charts::{Chart, cover};
 use super::islands::Island;
 use crate::base::diag::Result;
@@ -67,7 +67,7 @@ impl Tile {
                         for x in (left..size[0].min(left + BLOCK)).filter(|x| wanted[y * size[0] + x]) {
                             let (texel, center) = (y * size[0] + x, Vec2::new(x as f32, y as f32) + 0.5);
                             let triangle = &triangles[owners[texel] as usize];
-                            dabs.extend(offsets.iter().map(|&by| TexelSample {
+                            dabs.extend(offsets.iter().map(|&by| Dab {
                                 triangle,
                                 place: center + Vec2::from(by),
                                 texel,

@@ -7,7 +7,7 @@ use crate::base::space::angle;
 use crate::language::expr::{Formula, Moment};
 use crate::motion::Site;
 use crate::motion::ground::bounded;
-use crate::motion::steering::Progress;
+use crate::motion::steering::Kinematics;
 
 /// The share of the duration, to each side, over which a velocity is measured.
 const GLANCE: f64 = 1e-5;
@@ -95,15 +95,15 @@ impl Itinerary {
     }
 
     /// The same, with its velocity.
-    pub fn at(&self, time: f64) -> Result<Progress> {
+    pub fn at(&self, time: f64) -> Result<Kinematics> {
         let place = self.slide(time)?;
-        let Some(clock) = self.clock else { return Ok(Progress { place, velocity: self.treadmill }) };
+        let Some(clock) = self.clock else { return Ok(Kinematics { place, velocity: self.treadmill }) };
         let cycle = self.cycle(time).clamp(GLANCE, 1.0 - GLANCE);
         let middle = self.place(cycle)?;
         let (back, forth) = (middle - self.place(cycle - GLANCE)?, self.place(cycle + GLANCE)? - middle);
         let (slower, faster) = if back.length() < forth.length() { (back, forth) } else { (forth, back) };
         let way = if faster.length() > SUDDEN * slower.length() { slower } else { back.midpoint(forth) };
-        Ok(Progress { place, velocity: way / (GLANCE * clock) })
+        Ok(Kinematics { place, velocity: way / (GLANCE * clock) })
     }
 
     /// The times within a `period` at which `t` starts over, and the course may jump.

@@ -11,7 +11,7 @@ use crate::base::space::{Frame, Transform, ease};
 use crate::language::rig::JointId;
 use crate::motion::mover::FINEST;
 use crate::motion::record::Recorder;
-use crate::motion::steering::Progress;
+use crate::motion::steering::Kinematics;
 use crate::motion::{Context, Controller, Drive, Outcome, Plan, Site, TOLERANCE, Tick};
 
 /// Body lengths and seconds after which the way that a traveller set out no longer shows, and the most loops for that.
@@ -33,7 +33,7 @@ pub struct Journey {
     /// The body's length in the world.
     pub size: f64,
     /// Where what carries the tilde had it, and how fast. That adds to the course.
-    carried: Option<Progress>,
+    carried: Option<Kinematics>,
 }
 
 /// The plan of a traveller that moves its hub and then these `bones`.
@@ -76,8 +76,8 @@ impl Journey {
             let is_smooth = tick.dt > 0.0 && place.distance(last.place) < self.size / 2.0;
             if is_smooth { (place - last.place) / tick.dt } else { last.velocity }
         });
-        self.carried = Some(Progress { place, velocity });
-        let course = Progress { place: place + own.place, velocity: velocity + own.velocity };
+        self.carried = Some(Kinematics { place, velocity });
+        let course = Kinematics { place: place + own.place, velocity: velocity + own.velocity };
         let forecast = |ahead: f64| Ok(self.itinerary.slide(tick.time + ahead)? - own.place + velocity * ahead);
         let guidance = Guidance::new(tick, course, &forecast);
         self.pilot.step(tick.dt, &Guidance { order: guidance.order.map(|order| order * mask), ..guidance })

@@ -9,7 +9,7 @@ use crate::base::lag;
 use crate::base::space::{Frame, angle};
 use crate::motion::Tick;
 use crate::motion::ground::Ground;
-use crate::motion::steering::{Progress, Steering};
+use crate::motion::steering::{Kinematics, Steering};
 
 /// Seconds in which it makes up two thirds of a change of velocity.
 const RESPONSE: f64 = 0.4;
@@ -58,7 +58,7 @@ pub struct State {
 
 /// What a body is to follow in one step.
 pub struct Guidance<'a> {
-    pub course: Progress,
+    pub course: Kinematics,
     /// The way that the course goes in so many seconds from now.
     pub forecast: &'a dyn Fn(f64) -> Result<DVec3>,
     /// What the body keeps its back towards.
@@ -69,7 +69,7 @@ pub struct Guidance<'a> {
 }
 
 impl<'a> Guidance<'a> {
-    pub fn new(tick: &Tick<'a>, course: Progress, forecast: &'a dyn Fn(f64) -> Result<DVec3>) -> Self {
+    pub fn new(tick: &Tick<'a>, course: Kinematics, forecast: &'a dyn Fn(f64) -> Result<DVec3>) -> Self {
         Self { course, forecast, up: DVec3::Y, ground: tick.ground, order: tick.velocity }
     }
 }
@@ -90,7 +90,7 @@ pub struct Pilot {
     steering: Steering,
     pub state: State,
     /// Where the steering has it, once it has begun.
-    goal: Option<Progress>,
+    goal: Option<Kinematics>,
     /// How far turns that were too sharp have left it from there.
     offset: DVec3,
     /// By how much the goal is too low for the ground ahead.
@@ -202,7 +202,7 @@ impl Pilot {
     }
 
     /// Takes the body along with a goal that has jumped.
-    fn begin(&mut self, dt: f64, goal: Progress) -> StepStart {
+    fn begin(&mut self, dt: f64, goal: Kinematics) -> StepStart {
         let Some(last) = self.goal.replace(goal) else { return StepStart::First };
         let speed = last.velocity.length().max(goal.velocity.length());
         if goal.place.distance(last.place) <= JUMP * speed * dt + PIVOT * self.handling.size {
@@ -217,7 +217,7 @@ impl Pilot {
     }
 
     /// The most by which the way ahead of `goal` is too low.
-    fn look_ahead(&self, goal: Progress, seconds: f64, guidance: &Guidance) -> Result<f64> {
+    fn look_ahead(&self, goal: Kinematics, seconds: f64, guidance: &Guidance) -> Result<f64> {
         if matches!(guidance.ground, Ground::None) {
             return Ok(f64::NEG_INFINITY);
         }

@@ -19,7 +19,7 @@ use crate::language::vocabulary::Hub;
 use crate::motion::bake::bake;
 use crate::motion::clocks::{SHORT, common_period, distinct};
 use crate::motion::ground::Ground;
-use crate::motion::steering::Progress;
+use crate::motion::steering::Kinematics;
 use crate::motion::{Context, Controller, Drive, Lap, Mover, Outcome, Plan, Settings, Site, Start, TOLERANCE, Tick};
 
 pub(super) const MOVER: Mover = Mover { serves: |verb| verb.name == "swim", plan, run, start };
@@ -176,7 +176,7 @@ impl Controller for Swimmer {
         let (cruise, mount) = (&*self.cruise, tick.pose.mount(tick.rig.joints[tick.tilde.hub].parent));
         let lap = |ahead: f64| keel(mount, cruise.at((tick.time + ahead) / cruise.lap, false));
         let (share, here) = ((tick.time / cruise.lap).fract(), lap(0.0));
-        let course = Progress { place: here.origin, velocity: here.rotation * DVec3::Z * self.speed };
+        let course = Kinematics { place: here.origin, velocity: here.rotation * DVec3::Z * self.speed };
         let forecast = |ahead: f64| Ok(lap(ahead).origin - here.origin);
         let axis = mount.transform_vector3(cruise.bearing.frame.rotation * DVec3::Z).normalize_or(DVec3::Y);
         // The lap is clear of the grammar's own ground already.

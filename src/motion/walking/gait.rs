@@ -49,7 +49,7 @@ pub enum QuadrupedGait {
 
 /// How the order of the steps depends on speed.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Repertoire {
+pub enum GaitSet {
     /// It does not.
     Fixed,
     /// A quadruped that always gallops.
@@ -59,7 +59,7 @@ pub enum Repertoire {
 }
 
 pub struct Gait {
-    pub kind: Repertoire,
+    pub kind: GaitSet,
     /// Whether all feet leave the ground together.
     pub hops: bool,
     positions: Vec<Position>,
@@ -91,15 +91,15 @@ impl Gait {
         let (count, positions) = (legs.len(), positions(legs));
         let paired = 2 * positions.iter().filter(|position| position.right).count() == count;
         let (kind, names) = match (name, count, paired) {
-            ("auto", 4, true) => (Repertoire::Auto, ["walk", "trot", "gallop"]),
-            ("gallop", 4, true) => (Repertoire::Gallop, [name; 3]),
+            ("auto", 4, true) => (GaitSet::Auto, ["walk", "trot", "gallop"]),
+            ("gallop", 4, true) => (GaitSet::Gallop, [name; 3]),
             ("gallop", ..) => {
                 let fault =
                     Diagnostic::error(format!("a gallop needs two legs on each side, and there are {count} in all"));
                 return Err(fault.at(asker.span).hint("use `gait=bound` or `gait=hop`").into());
             }
-            ("auto", 2 | 6, _) => (Repertoire::Fixed, ["trot"; 3]),
-            _ => (Repertoire::Fixed, [name; 3]),
+            ("auto", 2 | 6, _) => (GaitSet::Fixed, ["trot"; 3]),
+            _ => (GaitSet::Fixed, [name; 3]),
         };
         let lifts = |(&position, tilde): (&Position, &&Tilde)| match tilde.arg("phase") {
             Some(_) => [(-tilde.number("phase")).rem_euclid(1.0); 3],
@@ -112,7 +112,7 @@ impl Gait {
 
     /// Whether its strides and its duty follow from its Froude number, as a four-legged mammal's do.
     pub fn is_quadrupedal(&self) -> bool {
-        self.kind != Repertoire::Fixed
+        self.kind != GaitSet::Fixed
     }
 
     pub fn is_fore(&self, leg: usize) -> bool {

@@ -15,14 +15,14 @@ pub fn members(site: &Site) -> Option<Vec<TildeId>> {
     let mut own = leader;
     if !walks(leader) {
         let before = (0..leader.0).rev().map(TildeId).find(|&id| rig.tildes[id].verb.stands);
-        if before.is_some_and(|before| abreast(rig, before, leader)) {
+        if before.is_some_and(|before| share_carrier(rig, before, leader)) {
             return None;
         }
         own = Some(carrier(site, leader)).filter(|&id| !walks(id))?;
     }
     let (mut members, mut last) = (Vec::new(), None);
     for leg in legs_below(rig, own) {
-        let known = last.filter(|&(before, _)| abreast(rig, before, leg)).map(|(_, belongs)| belongs);
+        let known = last.filter(|&(before, _)| share_carrier(rig, before, leg)).map(|(_, belongs)| belongs);
         let belongs = known.unwrap_or_else(|| carrier(site, leg) == own);
         members.extend(belongs.then_some(leg));
         last = Some((leg, belongs));
@@ -31,7 +31,7 @@ pub fn members(site: &Site) -> Option<Vec<TildeId>> {
 }
 
 /// Whether two legs surely have one carrier. It spares each leg of a long body the climb to the top.
-fn abreast(rig: &Rig, a: TildeId, b: TildeId) -> bool {
+fn share_carrier(rig: &Rig, a: TildeId, b: TildeId) -> bool {
     let (a, b) = (rig.tildes[a].hub, rig.tildes[b].hub);
     let mut between = rig.joints_between(a, b).into_iter().filter_map(|joint| rig.tilde_at(joint));
     let carries = |id: TildeId| rig.tildes[id].verb.carries || rig.tildes[id].aims();

@@ -9,7 +9,7 @@ use super::walker::Walker;
 use crate::base::lag;
 use crate::base::space::{ease, short_way};
 use crate::motion::Tick;
-use crate::motion::steering::{Progress, Steering};
+use crate::motion::steering::{Kinematics, Steering};
 
 /// Seconds in which a steered walker makes up two thirds of a change of velocity.
 const RESPONSE: f64 = 0.3;
@@ -98,7 +98,7 @@ impl Navigator {
         let wanted = tick.velocity.map(DVec3::xz);
         (self.order, self.faced) = (wanted, faced);
         let order = wanted.map(|wanted| level(self.feasible(wanted, self.yaw, walker.winds)));
-        let course = Progress { place: level(spot + route.belt * tick.time), velocity: level(velocity + self.drift) };
+        let course = Kinematics { place: level(spot + route.belt * tick.time), velocity: level(velocity + self.drift) };
         let progress = self.steering.step(tick.dt, course, order);
         (self.cursor, self.spot, self.velocity) = (cursor, progress.place.xz(), progress.velocity.xz());
         // Whatever the first step finds, it starts facing as its route has it.

@@ -5,7 +5,7 @@
 
 use glam::FloatExt;
 
-use super::gait::{QuadrupedGait, Repertoire};
+use super::gait::{GaitSet, QuadrupedGait};
 use super::hip::Hip;
 use super::timing::Timing;
 use super::walker::Walker;
@@ -104,10 +104,10 @@ impl Rhythm {
         self.steady = (0..legs.len()).map(cadence).fold(0.0, f64::max);
     }
 
-    fn change_pace(&mut self, kind: Repertoire, froude: f64, dt: f64) {
+    fn change_pace(&mut self, kind: GaitSet, froude: f64, dt: f64) {
         let passes = |pace: QuadrupedGait, from: f64| froude > from * if self.pace >= pace { HYSTERESIS } else { 1.0 };
         self.pace = match (
-            kind == Repertoire::Gallop || passes(QuadrupedGait::Gallop, GALLOP_FROM),
+            kind == GaitSet::Gallop || passes(QuadrupedGait::Gallop, GALLOP_FROM),
             passes(QuadrupedGait::Trot, TROT_FROM),
         ) {
             (true, _) => QuadrupedGait::Gallop,

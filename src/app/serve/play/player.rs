@@ -19,7 +19,7 @@ use crate::base::space::{Bounds, Frame, Transform};
 use crate::language::expr::Formula;
 use crate::live::{Animator, Inputs};
 use crate::scene::camera::TRAVELLER_VIEW;
-use crate::scene::shadows::{Patch, patches};
+use crate::scene::shadows::{BlobShadow, patches};
 use crate::scene::{NodeId, Scene, live};
 use crate::{Character, Model};
 
@@ -49,7 +49,7 @@ const SIGHT: f64 = 50.0;
 /// What a page asks of a step. Places are in the world, but those of the camera are against its dolly.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
-pub struct Orders {
+pub struct PageInput {
     dt: f64,
     clip: Option<String>,
     marks: BTreeMap<String, [f64; 3]>,
@@ -62,7 +62,7 @@ pub struct Orders {
 
 /// Where everything is after a step.
 #[derive(Serialize)]
-pub struct Sight {
+pub struct FrameState {
     time: f64,
     /// For each bone, HAnim's translation, rotation and scale.
     joints: Vec<[f32; 10]>,
@@ -81,7 +81,7 @@ pub struct Sight {
 /// What the creature of the next text goes on from.
 pub struct Handover {
     time: f64,
-    orders: Orders,
+    orders: PageInput,
     target: Option<DVec3>,
     /// The dolly, if it follows a traveller.
     dolly: Option<DVec3>,
@@ -101,10 +101,10 @@ pub struct Player {
     /// The height of the grid, or of the model's lowest point at first.
     floor: f64,
     /// The patch under a traveller that is alone, and the frame that this had when it was made.
-    shadow: Option<(Patch, DAffine3)>,
+    shadow: Option<(BlobShadow, DAffine3)>,
     /// The speed along its course of each clip that has been steered.
     speeds: BTreeMap<Option<String>, f64>,
-    orders: Orders,
+    orders: PageInput,
     inputs: Inputs,
     target: Option<DVec3>,
     /// From the animator's world to the page's. By it, a traveller goes on from where the one before an edit was.
@@ -164,7 +164,7 @@ impl Player {
             surroundings,
             floor,
             speeds: BTreeMap::new(),
-            orders: Orders::default(),
+            orders: PageInput::default(),
             inputs: Inputs::default(),
             target: None,
             shift: Frame::IDENTITY,
@@ -253,7 +253,7 @@ impl Player {
         self.orders.way = way;
     }
 
-    pub fn step(&mut self, mut orders: Orders) {
+    pub fn step(&mut self, mut orders: PageInput) {
         let tap = orders.tap.take().map(|ray| ray.map(DVec3::from));
         let tapped = tap.and_then(|[origin, direction]| self.spot(Ray { origin: self.dolly + origin, direction }));
         self.target = tapped.or(self.target).filter(|_| orders.way == Some([0.0; 3]));
@@ -321,7 +321,7 @@ impl Player {
         })
     }
 
-    pub fn sight(&self) -> Sight {
+    pub fn sight(&self) -> FrameState {
         let (bones, Surroundings { size, area, .. }) = (&self.character.bones, &self.surroundings);
         let joint = |(index, &local): (usize, &Transform)| {
             let Transform { translation, rotation, scale } = live::placement(&self.character, index, local);
@@ -338,7 +338,7 @@ impl Player {
             Some(patch.carried(self.height()?, start, &self.frames[own]).iter().flat_map(|it| it.to_array()).collect())
         };
         let strayed = self.dolly.xz().distance(area.center().xz()) > STRAYED * size;
-        Sight {
+        FrameState {
             time: self.animator.time(),
             joints: self.pose.iter().enumerate().map(joint).collect(),
             dolly: self.dolly.to_array(),

@@ -9,7 +9,7 @@ use crate::base::cycle::KEY_DECIMALS;
 use crate::base::diag::Result;
 use crate::output::export::numbers::{self, Numbers};
 use crate::output::export::templates::slot;
-use crate::scene::shadows::Patch;
+use crate::scene::shadows::BlobShadow;
 use crate::scene::{Clock, ClockId, Track};
 
 impl Writer<'_> {
@@ -56,7 +56,7 @@ impl Writer<'_> {
                     self.keyed_points(head("CoordinateInterpolator", "point"), track, shape.decimals)
                 }
                 Channel::Shadow(patch) => {
-                    let Patch { keys: Some(track), decimals, .. } = &self.patches[patch] else { continue };
+                    let BlobShadow { keys: Some(track), decimals, .. } = &self.patches[patch] else { continue };
                     self.keyed_points(head("CoordinateInterpolator", "point"), track, *decimals)
                 }
             }?;

@@ -9,7 +9,7 @@ use crate::base::diag::Result;
 use crate::base::job::Job;
 use crate::output::export::templates::{Printer, Stretch};
 use crate::scene::Scene;
-use crate::scene::shadows::Patch;
+use crate::scene::shadows::BlobShadow;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Encoding {
@@ -25,7 +25,7 @@ pub struct Writer<'a> {
     pub encoding: Encoding,
     /// What joins the parts of a name that a route may hold. No mark has it.
     pub dash: char,
-    pub patches: &'a [Patch],
+    pub patches: &'a [BlobShadow],
     pub job: &'a Job,
     pub printer: &'a Printer<'a>,
     pub tree: &'a Tree,
