@@ -57,7 +57,7 @@ pub struct Carriage {
 
 /// All that a carriage is posed from.
 #[derive(Clone, Copy)]
-pub struct Situation<'a> {
+pub struct CarriageInputs<'a> {
     pub tick: &'a Tick<'a>,
     pub walker: &'a Walker,
     pub trunk: &'a Trunk,
@@ -102,8 +102,8 @@ impl Carriage {
     }
 
     /// Writes the poses of the hub and of the bones that bend. A hopper says where its `body` is.
-    pub fn pose(&mut self, around: Situation, body: Option<Frame>, poses: &mut [Transform]) {
-        let Situation { tick, walker, trunk, navigator, .. } = around;
+    pub fn pose(&mut self, around: CarriageInputs, body: Option<Frame>, poses: &mut [Transform]) {
+        let CarriageInputs { tick, walker, trunk, navigator, .. } = around;
         let belt = DAffine3::from_translation(DVec3::Z * walker.belt * tick.time);
         let (world, last) =
             (PosedJoint { world: belt, ..PosedJoint::default() }, self.plane.map(|plane| (plane.1, self.yaw)));
@@ -150,7 +150,7 @@ impl Carriage {
     /// The pose of the hub: at its spot, and at its rest height above the plane of the ground under its feet.
     fn carry(
         &mut self,
-        Situation { tick, trunk, navigator, terrain, .. }: Situation,
+        CarriageInputs { tick, trunk, navigator, terrain, .. }: CarriageInputs,
         body: Option<Frame>,
     ) -> Transform {
         let &Navigator { spot, yaw, .. } = navigator;
@@ -171,8 +171,8 @@ impl Carriage {
 
 /// The bend of a bone so far `ahead` of the hub, which `was` so at the hub's `last` spot and yaw. It faces as the hub
 /// does on passing the same place, as far as the legs on the inside of a bend leave room.
-fn bend(around: Situation, parent: &PosedJoint, ahead: f64, was: f64, last: Option<(DVec2, f64)>) -> f64 {
-    let Situation { tick, walker, trunk, route, navigator, .. } = around;
+fn bend(around: CarriageInputs, parent: &PosedJoint, ahead: f64, was: f64, last: Option<(DVec2, f64)>) -> f64 {
+    let CarriageInputs { tick, walker, trunk, route, navigator, .. } = around;
     let follows = walker.winds && walker.course.as_ref().is_some_and(|course| !course.is_faced());
     let Some(route) = route.filter(|_| follows) else { return 0.0 };
     let span = (ahead - parent.ahead).abs();
@@ -191,7 +191,7 @@ fn bend(around: Situation, parent: &PosedJoint, ahead: f64, was: f64, last: Opti
 
 /// Turns a bone that starts at `base`, so that its end keeps its rest height above the ground.
 fn lay(
-    Situation { trunk, navigator, terrain, .. }: Situation,
+    CarriageInputs { trunk, navigator, terrain, .. }: CarriageInputs,
     bone: &mut PosedJoint,
     base: DVec3,
     step: Option<&Segment>,

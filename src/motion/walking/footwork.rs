@@ -57,7 +57,7 @@ const GALLOP_LIFT: f64 = 0.9;
 
 /// What every foot goes by in one step.
 #[derive(Clone, Copy)]
-pub struct Cue<'a> {
+pub struct FootInputs<'a> {
     pub forecast: Forecast<'a>,
     pub rhythm: &'a Rhythm,
     /// With the present sample, if the cycle is prescribed.
@@ -81,7 +81,7 @@ pub struct Footwork {
     expected: [DVec2; 2],
 }
 
-impl Cue<'_> {
+impl FootInputs<'_> {
     fn leg(&self, index: usize) -> (&Leg, &Hip) {
         (&self.forecast.around.walker.legs[index], &self.forecast.hips[index])
     }
@@ -104,7 +104,7 @@ impl Footwork {
     }
 
     /// Puts it where it would be if the body had been going like this for some time.
-    pub fn join(&mut self, cue: &Cue, index: usize) {
+    pub fn join(&mut self, cue: &FootInputs, index: usize) {
         let (rhythm, (leg, hip)) = (cue.rhythm, cue.leg(index));
         self.phase = cue.forecast.around.walker.gait.lift(index, rhythm.pace);
         // A foot whose turn is now has yet to lift, so that none is in the air as a body sets off.
@@ -186,7 +186,7 @@ impl Footwork {
     }
 
     /// Goes on by a step in which so many `cycles` went. It may shuffle home if the other feet are `still`.
-    pub fn step(&mut self, cue: &Cue, index: usize, cycles: f64, still: bool, terrain: &Terrain) {
+    pub fn step(&mut self, cue: &FootInputs, index: usize, cycles: f64, still: bool, terrain: &Terrain) {
         let (rhythm, dt) = (cue.rhythm, cue.forecast.around.tick.dt);
         let lag = cue.forecast.around.walker.gait.lift(index, rhythm.pace) - self.phase;
         let shift = (lag - lag.round()).clamp(-SHIFTING * cycles, SHIFTING * cycles);
@@ -239,7 +239,7 @@ impl Footwork {
     }
 
     /// Whether it has left its workspace, or is twisted.
-    fn trespasses(&self, cue: &Cue, index: usize) -> bool {
+    fn trespasses(&self, cue: &FootInputs, index: usize) -> bool {
         let ((leg, hip), sinks) = (cue.leg(index), cue.forecast.around.walker.course.is_some());
         let (local, length) = (hip.local(self.footfall.contact), leg.length * hip.scale);
         let disc = Disc::new(leg, hip, -local.y, sinks);
@@ -251,7 +251,7 @@ impl Footwork {
     }
 
     /// Whether the leg is about to be too short for it or too long, whatever the body does.
-    fn is_dragged(&self, cue: &Cue, index: usize) -> bool {
+    fn is_dragged(&self, cue: &FootInputs, index: usize) -> bool {
         let ((leg, hip), around, [lowest, highest]) = (cue.leg(index), cue.forecast.around, cue.rises);
         let (sinks, soon) = (around.walker.course.is_some(), hip.after(around.tick.dt + TAKING_OFF));
         let ankle = soon.local(leg.ankle(&soon, &self.foot).0);
@@ -262,14 +262,14 @@ impl Footwork {
         (leaves && span(ankle.y.min(highest).max(lowest)) > leg.furthest) || (sinks && span(highest) < leg.shortest())
     }
 
-    fn is_astride(&self, cue: &Cue, index: usize) -> bool {
+    fn is_astride(&self, cue: &FootInputs, index: usize) -> bool {
         let (leg, hip) = cue.leg(index);
         let off = hip.local(self.footfall.contact).xz().distance(self.footfall.disc.home(hip));
         cue.rhythm.speed < STANDING && off > ASTRIDE * leg.length * hip.scale
     }
 
     /// Whether the foot can stay where it is, and leave out the step to `next`.
-    fn only_sways(&self, next: &Footfall, cue: &Cue, index: usize) -> bool {
+    fn only_sways(&self, next: &Footfall, cue: &FootInputs, index: usize) -> bool {
         let (leg, hip) = cue.leg(index);
         let (step, stride) = (next.contact.distance(self.footfall.contact), cue.rhythm.speed / cue.rhythm.steady);
         step < SWAY.min(SWAY_SHARE * stride) * leg.length * hip.scale
@@ -277,7 +277,7 @@ impl Footwork {
     }
 
     /// The seconds until the start and the end of the stance after a swing, once a further `share` of that is over.
-    fn stance(&self, swing: &Swing, share: f64, cue: &Cue, index: usize) -> [f64; 2] {
+    fn stance(&self, swing: &Swing, share: f64, cue: &FootInputs, index: usize) -> [f64; 2] {
         let (rhythm, left) = (cue.rhythm, 1.0 - swing.done - share);
         let land = match cue.timing {
             Some(_) => cue.seconds(left * swing.cycles).min(left * swing.longest),
@@ -294,14 +294,14 @@ impl Footwork {
         [land, land + (lift - land).max(0.0) * (self.room(leg, hip) / UPRIGHT_USE / way).min(1.0)]
     }
 
-    fn plan(&mut self, swing: &Swing, share: f64, cue: &Cue, index: usize) -> Footfall {
+    fn plan(&mut self, swing: &Swing, share: f64, cue: &FootInputs, index: usize) -> Footfall {
         self.survey(&cue.forecast, index);
         let times = self.stance(swing, share, cue, index);
         self.expected = times.map(|seconds| cue.forecast.home(index, seconds));
         Footfall::new(&cue.forecast, index, &self.borders, times)
     }
 
-    fn set_off(&mut self, mut swing: Swing, footfall: Footfall, cue: &Cue, index: usize) {
+    fn set_off(&mut self, mut swing: Swing, footfall: Footfall, cue: &FootInputs, index: usize) {
         let ((leg, hip), rhythm) = (cue.leg(index), cue.rhythm);
         self.go_for(footfall, &cue.forecast, index);
         let higher = if leg.sprawls { 0.0 } else { TROT_LIFT * rhythm.running + GALLOP_LIFT * rhythm.galloping };
@@ -311,7 +311,7 @@ impl Footwork {
     }
 
     /// Finds its footfall again if the forecast has changed.
-    fn reconsider(&mut self, swing: Swing, share: f64, cue: &Cue, index: usize) {
+    fn reconsider(&mut self, swing: Swing, share: f64, cue: &FootInputs, index: usize) {
         let ((leg, hip), times) = (cue.leg(index), self.stance(&swing, share, cue, index));
         let surprise = |end: usize| cue.forecast.home(index, times[end]).distance(self.expected[end]);
         // The footfall lies midway, so the far end counts half.
@@ -321,7 +321,7 @@ impl Footwork {
         }
     }
 
-    fn fly(&mut self, share: f64, cue: &Cue, index: usize, terrain: &Terrain) {
+    fn fly(&mut self, share: f64, cue: &FootInputs, index: usize, terrain: &Terrain) {
         let (leg, hip) = cue.leg(index);
         self.swing = self.swing.filter(|swing| swing.done + share < 1.0);
         let guide = |point: DVec3| {

@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DQuat, DVec2, DVec3};
 
-use super::carriage::{Carriage, Situation, feel, stand};
+use super::carriage::{Carriage, CarriageInputs, feel, stand};
 use super::hip::Hip;
 
 /// The most radians by which a turn is expected to go on, if nothing foretells it.
@@ -10,7 +10,7 @@ const LONGEST_TURN: f64 = 0.8;
 
 #[derive(Clone, Copy)]
 pub struct Forecast<'a> {
-    pub around: Situation<'a>,
+    pub around: CarriageInputs<'a>,
     pub carriage: &'a Carriage,
     /// As they are now.
     pub hips: &'a [Hip],
@@ -19,13 +19,13 @@ pub struct Forecast<'a> {
 impl Forecast<'_> {
     /// How far a stiff body will have moved and turned on its walk.
     fn ahead(&self, seconds: f64) -> Option<(DVec2, f64)> {
-        let Situation { walker, route, navigator, .. } = self.around;
+        let CarriageInputs { walker, route, navigator, .. } = self.around;
         route.filter(|_| walker.course.is_some() && !walker.bends).map(|route| navigator.ahead(route, seconds))
     }
 
     /// The hip of a leg that no walk carries, as baking knows it.
     fn foreseen(&self, leg: usize, seconds: f64) -> Option<Hip> {
-        let Situation { tick, walker, route, navigator, .. } = self.around;
+        let CarriageInputs { tick, walker, route, navigator, .. } = self.around;
         let (clip, route) = tick.foresight.zip(route).filter(|_| walker.course.is_none())?;
         let (leg, known) = (&walker.legs[leg], route.within(navigator.cursor, seconds));
         let beyond = route.at(navigator.cursor, seconds).0 - route.at(navigator.cursor, known).0;
@@ -53,7 +53,7 @@ impl Forecast<'_> {
     }
 
     pub fn hip(&self, leg: usize, seconds: f64) -> Hip {
-        let Situation { tick, walker, trunk, route, navigator, terrain } = self.around;
+        let CarriageInputs { tick, walker, trunk, route, navigator, terrain } = self.around;
         let now = self.hips[leg];
         if let Some((moved, turned)) = self.ahead(seconds) {
             let (spot, yaw) = (navigator.spot + moved, navigator.yaw + turned);

@@ -7,7 +7,7 @@ use super::foot::Foot;
 use super::footfall::Footfall;
 use super::hip::Hip;
 use super::leg::Leg;
-use super::suspension::{Demands, Sounding, Suspension};
+use super::suspension::{GroundSample, HeightBounds, Suspension};
 use super::terrain::Terrain;
 use super::trunk::Trunk;
 use super::walker::Walker;
@@ -134,11 +134,11 @@ impl Figure<'_> {
     }
 
     /// What the underside of a `body` asks of its height.
-    fn belly(&self, body: Frame) -> Demands {
-        let mut demands = Demands::new(self.trunk.size);
+    fn belly(&self, body: Frame) -> HeightBounds {
+        let mut demands = HeightBounds::new(self.trunk.size);
         for probe in &self.trunk.underside {
             let point = body * self.trunk.standing[probe.link].transform_point3(probe.point);
-            demands.belly(point, probe.clearance, 0.0, &mut Sounding::default(), self.terrain);
+            demands.belly(point, probe.clearance, 0.0, &mut GroundSample::default(), self.terrain);
         }
         demands
     }

@@ -7,8 +7,8 @@ use glam::{DAffine3, DQuat, DVec2, DVec3, Vec3Swizzles};
 
 use super::back::Back;
 use super::beat::{BEAT, BeatTracker};
-use super::carriage::{Carriage, Situation};
-use super::footwork::{Cue, Footwork};
+use super::carriage::{Carriage, CarriageInputs};
+use super::footwork::{FootInputs, Footwork};
 use super::forecast::Forecast;
 use super::hip::Hip;
 use super::hopper::{Hopper, Way};
@@ -17,7 +17,7 @@ use super::navigator::Navigator;
 use super::rhythm::Rhythm;
 use super::route::Route;
 use super::stance::{Build, Figure};
-use super::suspension::{Demands, GIVE, Sounding, Suspension};
+use super::suspension::{GIVE, GroundSample, HeightBounds, Suspension};
 use super::terrain::Terrain;
 use super::timing::Timing;
 use super::trunk::Trunk;
@@ -64,7 +64,7 @@ pub struct Stepper {
     pub feet: Vec<Footwork>,
     pub solutions: Vec<Solution>,
     /// Under each probe of the underside, and then each knee.
-    soundings: Vec<Sounding>,
+    soundings: Vec<GroundSample>,
     /// For each link of the trunk, its frame in the world with the back flexed.
     frames: Vec<DAffine3>,
     /// A point that was on the ground, by which a change of the ground shows.
@@ -102,7 +102,7 @@ impl Stepper {
             hips: vec![Hip::default(); legs],
             feet: vec![Footwork::default(); legs],
             solutions: vec![Solution::default(); legs],
-            soundings: vec![Sounding::default(); trunk.underside.len() + legs],
+            soundings: vec![GroundSample::default(); trunk.underside.len() + legs],
             frames: vec![DAffine3::IDENTITY; trunk.links.len()],
             witness: DVec3::ZERO,
             fault: None,
@@ -128,7 +128,7 @@ impl Stepper {
         let changed = terrain.height(self.witness.xz()) != self.witness.y;
         if changed && self.begun {
             self.carriage.forget();
-            self.soundings.fill(Sounding::default());
+            self.soundings.fill(GroundSample::default());
             self.feet.iter_mut().for_each(|foot| foot.feel(terrain));
             self.hopper.iter_mut().zip(self.physique.figure(terrain)).for_each(|(hopper, figure)| hopper.feel(&figure));
         }
@@ -144,7 +144,11 @@ impl Stepper {
     /// Poses the trunk and measures the hips. It tells whether they have been put elsewhere.
     fn carry(&mut self, tick: &Tick, terrain: &Terrain, body: Option<Frame>, poses: &mut [Transform]) -> bool {
         let (Physique { walker, trunk, .. }, route) = (&*self.physique, self.route.as_deref());
-        self.carriage.pose(Situation { tick, walker, trunk, route, navigator: &self.navigator, terrain }, body, poses);
+        self.carriage.pose(
+            CarriageInputs { tick, walker, trunk, route, navigator: &self.navigator, terrain },
+            body,
+            poses,
+        );
         let (mut moved, share) = (false, (tick.dt / GLANCE).min(1.0));
         for ((leg, &base), hip) in walker.legs.iter().zip(&trunk.bases).zip(&mut self.hips) {
             let (joint, last) = (&self.carriage.joints[base], *hip);
@@ -162,7 +166,7 @@ impl Stepper {
     /// Sets the feet down in mid-stride, as if the body had been going like this for some time.
     fn set_down(&mut self, tick: &Tick, terrain: &Terrain) {
         let (Physique { walker, trunk, gravity, .. }, route) = (&*self.physique, self.route.as_deref());
-        let around = Situation { tick, walker, trunk, route, navigator: &self.navigator, terrain };
+        let around = CarriageInputs { tick, walker, trunk, route, navigator: &self.navigator, terrain };
         for (leg, &base) in trunk.bases.iter().enumerate() {
             // What a forecast goes by, if it knows no better.
             let bend = DVec2::from_angle(-self.carriage.joints[base].bend);
@@ -182,7 +186,7 @@ impl Stepper {
         let timing = self.timing.as_deref().map(|timing| (timing, self.navigator.cursor.sample));
         (self.rhythm.cycle, self.rhythm.cadence) =
             timing.map_or((0.0, self.rhythm.steady), |(timing, at)| timing.at(at));
-        let cue = Cue { forecast, rhythm: &self.rhythm, timing, rises: [0.0; 2] };
+        let cue = FootInputs { forecast, rhythm: &self.rhythm, timing, rises: [0.0; 2] };
         self.feet.iter_mut().enumerate().for_each(|(leg, foot)| foot.join(&cue, leg));
         (self.suspension, self.beat) = Default::default();
     }
@@ -208,9 +212,9 @@ impl Stepper {
             rhythm.turn(tick.dt, (0..feet.len()).map(urgency).fold(0.0, f64::max), stop.is_some());
         }
 
-        let around = Situation { tick, walker, trunk, route, navigator, terrain: guess };
+        let around = CarriageInputs { tick, walker, trunk, route, navigator, terrain: guess };
         let forecast = Forecast { around, carriage: &self.carriage, hips };
-        let cue = Cue { forecast, rhythm, timing, rises: self.suspension.range };
+        let cue = FootInputs { forecast, rhythm, timing, rises: self.suspension.range };
         for leg in 0..feet.len() {
             let still = match walker.gait.is_quadrupedal() {
                 true => feet.iter().all(|other| other.foot.planted),
@@ -245,7 +249,7 @@ impl Stepper {
     /// Finds the body's rise along `up`, beyond its `heave`, after `dt` more seconds.
     fn balance(&mut self, dt: f64, (up, heave): (DVec3, f64), terrain: &Terrain, knees: bool) {
         let (Physique { walker, trunk, .. }, rise) = (&*self.physique, self.suspension.rise);
-        let (mut demands, mut soundings) = (Demands::new(trunk.size), self.soundings.iter_mut());
+        let (mut demands, mut soundings) = (HeightBounds::new(trunk.size), self.soundings.iter_mut());
         for (probe, sounding) in trunk.underside.iter().zip(&mut soundings) {
             let point = self.frames[probe.link].transform_point3(probe.point) + up * (heave + rise);
             demands.belly(point, probe.clearance, rise, sounding, terrain);
@@ -338,7 +342,7 @@ impl Controller for Stepper {
         self.hips.copy_from_slice(&before.hips);
         self.feet.copy_from_slice(&before.feet);
         self.solutions.copy_from_slice(&before.solutions);
-        self.soundings.fill(Sounding::default());
+        self.soundings.fill(GroundSample::default());
         (self.rhythm, self.beat, self.suspension) = (before.rhythm, before.beat, before.suspension);
         self.hopper.iter_mut().zip(&before.hopper).for_each(|(hopper, before)| hopper.copy(before));
         (self.begun, self.witness) = (self.hopper.is_some() == before.hopper.is_some(), before.witness);

@@ -28,11 +28,11 @@ const SQUEEZE: f64 = 0.005;
 
 /// The ground under one point of the body. It is felt again only when it may have come near.
 #[derive(Clone, Copy, Default)]
-pub struct Sounding(Option<(DVec2, f64)>);
+pub struct GroundSample(Option<(DVec2, f64)>);
 
 /// The bounds on a body's rise in one step.
 #[derive(Clone, Copy)]
-pub struct Demands {
+pub struct HeightBounds {
     size: f64,
     /// What the ground, and the feet that are planted, need at once.
     floor: f64,
@@ -54,7 +54,7 @@ pub struct Suspension {
     pub range: [f64; 2],
 }
 
-impl Sounding {
+impl GroundSample {
     /// The height of a point above the ground, unless that is surely over `enough`.
     fn height(&mut self, point: DVec3, enough: f64, terrain: &Terrain) -> Option<f64> {
         if self.0.is_some_and(|(spot, ground)| point.y - ground - STEEPEST * spot.distance(point.xz()) > enough) {
@@ -64,7 +64,7 @@ impl Sounding {
     }
 }
 
-impl Demands {
+impl HeightBounds {
     /// None, on a body with legs of this `size`.
     pub fn new(size: f64) -> Self {
         Self {
@@ -79,13 +79,13 @@ impl Demands {
     }
 
     /// Of a `point` of the trunk that wants this `clearance`, and is there at this `rise`.
-    pub fn belly(&mut self, point: DVec3, clearance: f64, rise: f64, sounding: &mut Sounding, terrain: &Terrain) {
+    pub fn belly(&mut self, point: DVec3, clearance: f64, rise: f64, sounding: &mut GroundSample, terrain: &Terrain) {
         let Some(height) = sounding.height(point, clearance + AMPLE * self.size, terrain) else { return };
         self.floor = self.floor.max(rise - height - SQUEEZE * self.size);
         self.least = self.least.max(rise - height + clearance);
     }
 
-    pub fn knee(&mut self, point: DVec3, rise: f64, sounding: &mut Sounding, terrain: &Terrain) {
+    pub fn knee(&mut self, point: DVec3, rise: f64, sounding: &mut GroundSample, terrain: &Terrain) {
         let Some(height) = sounding.height(point, (KNEE_CLEARANCE + AMPLE) * self.size, terrain) else { return };
         self.kneeling = self.kneeling.max((rise - height).min(FURTHEST * self.size));
         self.least = self.least.max((rise - height + KNEE_CLEARANCE * self.size).min(FURTHEST * self.size));
@@ -121,8 +121,8 @@ impl Demands {
 impl Suspension {
     /// Goes on by `dt` seconds, or settles at once if they are endless. A foot may hang, so reach comes last. The
     /// body goes at `pace` leg lengths a second.
-    pub fn step(&mut self, demands: Demands, pace: f64, dt: f64) {
-        let Demands { size, floor, fold, ceiling, kneeling, least, most } = demands;
+    pub fn step(&mut self, demands: HeightBounds, pace: f64, dt: f64) {
+        let HeightBounds { size, floor, fold, ceiling, kneeling, least, most } = demands;
         let wanted = least.max(0.0).min(most).min(ceiling).max(-FURTHEST * size).max(floor);
         // A critically damped spring, which is exact for a step of any length.
         let (rate, error) = (2.0 / GIVE, self.rise - wanted);
