@@ -4,9 +4,9 @@
 //! one radius higher, whichever way the leg leans.
 
 use glam::{DVec3, Vec3Swizzles};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::language::rig::{Object, Rig, Segment, SegmentId, TildeId};
+use crate::language::rig::{JointRole, Object, Rig, Segment, SegmentId, TildeId};
 
 /// How far each end of a step is raised, if either is.
 pub struct Feet(FxHashMap<SegmentId, [f64; 2]>);
@@ -14,16 +14,28 @@ pub struct Feet(FxHashMap<SegmentId, [f64; 2]>);
 impl Feet {
     /// A leg with a written `sole` is left as it is drawn.
     pub fn new(rig: &Rig) -> Self {
-        let (mut lifts, mut done) = (FxHashMap::default(), SegmentId(0));
+        let (mut lifts, mut toes, mut done) = (FxHashMap::default(), FxHashSet::default(), SegmentId(0));
         for id in (0..rig.tildes.len()).map(TildeId::new) {
             let is_bare = rig.tildes[id].verb.stands && rig.tildes[id].arg("sole").is_none();
             let Some((foot, _)) = (is_bare && rig.first_step(id) >= done).then(|| rig.tip(id)).flatten() else {
                 continue;
             };
-            for (index, step) in (rig.first_step(id).0..).zip(rig.segments_below(id)) {
-                let lift = lift(step, foot.origin.y);
-                lifts.extend((lift != [0.0; 2]).then_some((SegmentId(index), lift)));
-                done = SegmentId(index + 1);
+            let last = rig.chain(id).last().map(|&bone| rig.joints[bone].role);
+            let steps = (rig.first_step(id).0..).map(SegmentId).zip(rig.segments_below(id));
+            for (own, step) in steps.skip_while(|&(own, _)| Some(JointRole::Bone(own)) != last) {
+                let mut lift = lift(step, foot.origin.y);
+                // Toes are laid flat, however they are drawn.
+                let is_toe = step.start == foot.origin || step.follows.is_some_and(|before| toes.contains(&before));
+                if is_toe && step.object == Object::Tube {
+                    toes.insert(own);
+                    lift = [step.radii().min_element(); 2];
+                }
+                // A knee or a heel that was raised off its joint would tear as it opened.
+                if Some(JointRole::Bone(own)) == last && step.object == Object::Tube {
+                    lift[0] = 0.0;
+                }
+                lifts.extend((lift != [0.0; 2]).then_some((own, lift)));
+                done = SegmentId(own.0 + 1);
             }
         }
         Self(lifts)

@@ -100,3 +100,12 @@ fn a_leg_may_turn_right_back_and_an_umbrella_stays_as_drawn() {
     });
     assert_near(moved.volume() / still.volume(), 1.0, 0.02);
 }
+
+#[test]
+fn toes_that_turn_far_on_their_foot_keep_their_girth() {
+    let toes = "!(0.05) [ +(25) F(0.3) ] [ F(0.3) ] [ -(25) F(0.3) ]";
+    let (_, poses) = moving(&format!("axiom: ~(fuse, 0.05) !(0.1) F ~(swing010, 150, 2) {toes}"), 4);
+    let near = poses[1].points.iter().filter(|point| (0.9..1.05).contains(&point.y));
+    let waist = near.map(|point| point.with_y(0.0).length()).fold(f64::MAX, f64::min);
+    assert!(waist > 0.02, "{waist}");
+}

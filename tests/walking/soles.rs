@@ -30,3 +30,15 @@ Pair => [ +(90) Leg ] [ -(90) Leg ]\nLeg => f(0.2) !(0.1) ~(leg) {leg} @foot"
         }
     }
 }
+
+#[test]
+fn a_frog_that_squats_keeps_its_knees_and_toes_out_of_the_ground() {
+    let scene = scene(
+        "skin: rigid\naxiom: ~(walk, 0, 2 * t, 6, gait=hop) &(95) [ o(ball) !(0.6, 0.42) F(1.1) ] f(0.4) [ Side ] [ ~(mirror) Side ]
+Side => [ -(90) f(0.2) +(30) &(50) ~(leg) !(0.1) F(0.25) &(40) -(40) !(0.07) F(0.27) ] f(0.55) -(90) Leg
+Leg => f(0.08) -(45) ~(leg, end=ball) !(0.2) F(0.5) +(150) &(15) !(0.13) F(0.5) -(145) &(10) !(0.07) F(0.3) @ball Toes
+Toes : for i in -1..1 => [ +(28 * i) !(0.035) F(0.26) ]",
+    );
+    let least = (0..60).map(|step| lowest(&scene, f64::from(step) / 20.0)).fold(f64::MAX, f64::min);
+    assert!(least.abs() < 0.015, "{least}");
+}

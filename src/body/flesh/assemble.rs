@@ -15,13 +15,13 @@ use super::row::Row;
 use super::shape::FusedMesh;
 use super::sweep::{Ruler, sides_at};
 use super::web::{Slab, Web};
-use super::weights::strongest;
+use super::weights::{by_halves, strongest};
 use super::{Place, finish, junctions};
 use crate::base::diag::Result;
 use crate::base::space::Bounds;
 use crate::body::tube::band;
 use crate::body::{Face, Influence, Part, Surface, Weight};
-use crate::language::rig::{Color, Material};
+use crate::language::rig::{Color, JointId, Material};
 use rustc_hash::FxHashMap;
 
 /// No junction takes fewer probes than this for each of its members.
@@ -77,6 +77,8 @@ type Loop = (f64, u32, u32);
 /// A shape that is being made.
 struct Assembly {
     refolding: Refolding,
+    /// For the first joint of each row that turns on the tip of another, that one's joint.
+    hosts: FxHashMap<JointId, JointId>,
     shape: FusedMesh,
     /// The index of each of its influences.
     bones: FxHashMap<Influence, u32>,
@@ -160,7 +162,8 @@ pub(super) fn sheet(plan: &Plan, budget: &Budget) -> Result<FusedMesh> {
 
 impl Assembly {
     fn new(plan: &Plan) -> Self {
-        Self { refolding: Refolding::new(plan), shape: FusedMesh::default(), bones: FxHashMap::default() }
+        let hosts = plan.rows.iter().filter_map(|row| Some((row.steps[0].joint, row.steps[0].host?))).collect();
+        Self { refolding: Refolding::new(plan), hosts, shape: FusedMesh::default(), bones: FxHashMap::default() }
     }
 
     fn add_point(
@@ -211,6 +214,8 @@ impl Assembly {
             let bones = carriers.iter().flat_map(|own| {
                 source(own).bones(own.place).into_iter().map(|(bone, share)| (bone, share * own.share))
             });
+            let mut bones: Vec<_> = bones.collect();
+            by_halves(&mut bones, |joint| self.hosts.get(&joint).copied());
             let color = color.clamp(Vec3::ZERO, Vec3::ONE).to_array();
             self.add_point(point, color, bones, source(&main).place(main.place));
             mains.push(source(&main).material(main.place));

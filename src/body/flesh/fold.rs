@@ -6,7 +6,7 @@
 use glam::{DQuat, DVec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::planner::Planner;
+use super::planner::{Planner, SLENDER};
 use super::row::Step;
 use crate::base::boxes::{BoxTree, padded};
 use crate::base::space::{Bounds, Frame};
@@ -18,8 +18,6 @@ pub const SHARPEST: f64 = -0.18;
 const OPENED: f64 = 45.0;
 /// Branches from the tip of a limb, such as a bat's fingers, are a fold past so many degrees.
 const FOLDED_BRANCH: f64 = 130.0;
-/// A step that is shorter than this many radii is a trunk, and what branches from its tip has its root in it.
-const SLENDER: f64 = 5.0;
 /// The flank is looked for this many radii along a thigh from its hip.
 const THIGH: f64 = 3.0;
 /// A thigh that rises from it by less than so many degrees lies along it.

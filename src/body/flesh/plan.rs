@@ -94,6 +94,7 @@ impl Draft<'_> {
             material: rig.materials[step.material],
             joint: JointId(self.planner.settled(step.joint).0 - first_joint.0),
             is_hinged: step.follows.is_some_and(|last| self.planner.is_hinged(last, id)),
+            host: self.planner.host(id).and_then(|host| host.0.checked_sub(first_joint.0)).map(JointId),
             refold: Frame::IDENTITY,
         }
     }

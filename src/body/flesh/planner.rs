@@ -9,6 +9,9 @@ use crate::body::runs::Shades;
 use crate::language::rig::{JointId, Rig, SegmentId};
 use crate::language::vocabulary::Hub;
 
+/// A step that is shorter than this many radii is a trunk, and what branches from its tip has its root in it.
+pub const SLENDER: f64 = 5.0;
+
 pub struct Planner<'a> {
     pub rig: &'a Rig,
     pub mobility: &'a Mobility,
@@ -27,6 +30,14 @@ impl Planner<'_> {
     /// Whether a joint can turn, and does so about `pivot`.
     pub fn turns_at(&self, joint: JointId, pivot: DVec3) -> bool {
         matches!(hub_motion(self.rig, joint), Hub::Swings | Hub::Moves) && self.rig.joints[joint].rest.origin == pivot
+    }
+
+    /// The joint of the limb on whose end this one is hinged, if that is another than its own.
+    pub fn host(&self, id: SegmentId) -> Option<JointId> {
+        let (steps, step) = (&self.rig.segments, &self.rig.segments[id]);
+        let last = step.parent.filter(|&last| steps[last].end == step.start && self.is_hinged(last, id))?;
+        let is_limb = steps[last].length() > SLENDER * steps[last].radii().max_element();
+        Some(self.settled(steps[last].joint)).filter(|&host| is_limb && host != self.settled(step.joint))
     }
 
     /// Whether a step does no more than turn, at its start, against the step `last`.

@@ -1,38 +1,12 @@
 //! Takes the points of a skin that was made with its [folds](super::fold) opened back to the pose that was drawn.
 
-use glam::{DQuat, DVec3};
+use glam::{DAffine3, DMat4, DQuat, DVec3};
 use rustc_hash::FxHashMap;
 
 use super::plan::Plan;
 use crate::base::space::Frame;
 use crate::body::Influence;
 use crate::language::rig::JointId;
-
-/// A rigid motion as a dual quaternion. A blend of these turns about the joint, where one of matrices shrinks towards it
-/// (Kavan, Collins, Žára and O'Sullivan, "Skinning with dual quaternions", 2007).
-#[derive(Clone, Copy)]
-struct Screw([DQuat; 2]);
-
-impl Screw {
-    fn new(Frame { origin, rotation }: Frame) -> Self {
-        Self([rotation, DQuat::from_vec4(origin.extend(0.0) / 2.0) * rotation])
-    }
-
-    /// The first part has the largest share.
-    fn blend(parts: impl Iterator<Item = (Self, f64)>) -> Self {
-        let mut sum = [DQuat::IDENTITY * 0.0; 2];
-        for (Self(own), share) in parts {
-            let share = if sum[0].dot(own[0]) < 0.0 { -share } else { share };
-            sum = [0, 1].map(|part| sum[part] + own[part] * share);
-        }
-        Self(sum.map(|part| part / sum[0].length()))
-    }
-
-    fn apply(self, point: DVec3) -> DVec3 {
-        let [real, dual] = self.0;
-        real * point + 2.0 * (dual * real.conjugate()).xyz()
-    }
-}
 
 /// What takes each joint that lies beyond a fold back to where it was drawn.
 pub struct Refolding(FxHashMap<JointId, Frame>);
@@ -44,13 +18,23 @@ impl Refolding {
         Self(steps.filter(|step| step.refold != Frame::IDENTITY).map(|step| (step.joint, step.refold)).collect())
     }
 
-    /// Where a point that these bones carry was drawn. The strongest comes first.
+    /// The place from which these bones take a point to where it was made, as they open the folds.
     pub fn point(&self, point: DVec3, bones: &[(Influence, f32)]) -> DVec3 {
         if !bones.iter().flat_map(|bone| &bone.0.joints).any(|joint| self.0.contains_key(joint)) {
             return point;
         }
-        let of = |joint: JointId| (Screw::new(self.0.get(&joint).copied().unwrap_or(Frame::IDENTITY)), 1.0);
-        let pull = |&(bone, share): &(Influence, f32)| (Screw::blend(bone.joints.into_iter().map(of)), share.into());
-        Screw::blend(bones.iter().map(pull)).apply(point)
+        let opening = |joint: JointId| self.0.get(&joint).map_or(Frame::IDENTITY, |refold| refold.inverse());
+        let pull =
+            |&(bone, share): &(Influence, f32)| DMat4::from(halfway(bone.joints.map(opening))) * f64::from(share);
+        bones.iter().map(pull).sum::<DMat4>().inverse().transform_point3(point)
     }
+}
+
+/// The turn half-way between two about one pivot. It is the blend of their dual quaternions, which needs no pivot.
+fn halfway(frames: [Frame; 2]) -> DAffine3 {
+    let dual = |Frame { origin, rotation }: Frame| [rotation, DQuat::from_vec4(origin.extend(0.0) / 2.0) * rotation];
+    let [one, other] = frames.map(dual);
+    let sum = [0, 1].map(|part| one[part] + other[part] * one[0].dot(other[0]).signum());
+    let [real, dual] = sum.map(|part| part / sum[0].length());
+    DAffine3::from_rotation_translation(real, 2.0 * (dual * real.conjugate()).xyz())
 }

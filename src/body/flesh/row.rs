@@ -20,6 +20,8 @@ pub struct Step {
     pub joint: JointId,
     /// Whether it does no more than turn, at its start, against the step before it.
     pub is_hinged: bool,
+    /// The other joint on whose step's end it turns, as a toe does on a foot.
+    pub host: Option<JointId>,
     /// What takes it back to where it was drawn, if it lies beyond a [fold](super::fold) that was opened.
     pub refold: Frame,
 }

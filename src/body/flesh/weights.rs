@@ -3,6 +3,7 @@
 use super::row::{Step, bracket};
 use crate::base::space::ease;
 use crate::body::Influence;
+use crate::language::rig::JointId;
 
 /// A chain with more joints than this bends a little at each, and needs no rings between them.
 const FEW_JOINTS: usize = 6;
@@ -31,6 +32,27 @@ pub fn strongest(shares: impl IntoIterator<Item = (Influence, f64)>) -> Vec<(Inf
     let total: f64 = summed.iter().map(|(_, share)| share - floor).sum();
     let weight = |&(bone, share): &(Influence, f64)| (bone, ((share - floor) / total) as f32);
     summed.iter().map(weight).collect()
+}
+
+/// Where a fillet blends branches with the limb at whose tip they turn, a half-way bone takes the place of each pair,
+/// or the joint would pinch as it turned far. `host` gives that limb's joint for a branch's.
+pub fn by_halves(shares: &mut Vec<(Influence, f64)>, host: impl Fn(JointId) -> Option<JointId>) {
+    let host = |bone: Influence| host(bone.joints[1]).filter(|_| !bone.is_half()).map(Influence::of);
+    let drawn = shares.clone();
+    let sum = |is_meant: &dyn Fn(Influence) -> bool| -> f64 {
+        drawn.iter().filter(|own| is_meant(own.0)).map(|own| own.1).sum()
+    };
+    for (index, &(bone, share)) in drawn.iter().enumerate().filter(|(_, own)| own.1 > 0.0) {
+        // The share of a limb's weight, and of its branches', that meets the other.
+        let met = |limb: Influence| {
+            let (own, branches) = (sum(&|other| other == limb), sum(&|other| host(other) == Some(limb)));
+            [own, branches].map(|whole| if whole > 0.0 { own.min(branches) / whole } else { 0.0 })
+        };
+        let as_branch = host(bone).map_or(0.0, |limb| met(limb)[1]);
+        shares[index].1 = (share * (1.0 - met(bone)[0] - as_branch)).max(0.0);
+        let half = host(bone).map(|limb| Influence { joints: [limb.joints[0], bone.joints[0]] });
+        shares.extend(half.map(|half| (half, 2.0 * share * as_branch)));
+    }
 }
 
 /// The bones along a chain.

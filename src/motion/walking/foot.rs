@@ -15,6 +15,8 @@ pub struct Foot {
     pub turn: DQuat,
     /// Radians by which its toe points down besides, in a swing.
     pub pitch: f64,
+    /// The share by which its toes hang as they are drawn on the leg, and not as they would lie.
+    pub slack: f64,
     pub planted: bool,
 }
 

@@ -88,7 +88,7 @@ impl Footfall {
             false => DVec2::ZERO,
         };
         let turn = standing(slope.clamp_length_max(STEEPEST), self.yaw);
-        Foot { point: self.contact + turn * DVec3::Y * leg.sole * scale, turn, pitch: 0.0, planted: true }
+        Foot { point: self.contact + turn * DVec3::Y * leg.sole * scale, turn, planted: true, ..Foot::default() }
     }
 }
 

@@ -70,6 +70,8 @@ pub struct Leg {
     riders: Vec<JointId>,
     /// The rest frames of the bones, and then of the riders.
     rests: Vec<Frame>,
+    /// The radius of its thickest knee.
+    pub girth: f64,
     pub hip: DVec3,
     pub foot: DVec3,
     pub heel: Heel,
@@ -151,6 +153,10 @@ impl Leg {
             mount: rest(rig.joints[bones[0]].parent),
             unmount: rest(rig.joints[bones[0]].parent).inverse().affine(),
             rests: bones.iter().chain(&riders).map(|&joint| rest(joint)).collect(),
+            girth: bones[1..]
+                .iter()
+                .filter_map(|&bone| Some(rig.bone(bone)?.radii().min_element()))
+                .fold(0.0, f64::max),
             bones,
             riders,
             hip,
@@ -229,6 +235,25 @@ impl Leg {
 
     /// Writes the poses of its joints. Those of the riders go before what `earlier` has for them.
     pub fn solve(&self, hip: &Hip, carry: DAffine3, foot: &Foot, earlier: Pose, poses: &mut [Transform]) -> Solution {
+        let mut total = DQuat::IDENTITY;
+        let solution = self.bend(hip, carry, foot, |index, turn| {
+            let rest = self.rests[index].rotation;
+            poses[index] = Transform::turn(rest.conjugate() * turn * rest);
+            total *= turn;
+        });
+        for (index, &rider) in (self.bones.len()..).zip(&self.riders) {
+            let level = (orientation(carry) * total).conjugate() * foot.pitched() * self.levelling;
+            let level = if foot.slack > 0.0 { level.slerp(DQuat::IDENTITY, foot.slack) } else { level };
+            let (rotation, pivot) = (self.rests[index].rotation, self.rests[index].inverse() * self.foot);
+            let turn = (rotation.conjugate() * level * rotation).normalize();
+            let slide = if pivot.length() > ROUNDING * self.length { pivot - turn * pivot } else { DVec3::ZERO };
+            poses[index] = Transform { translation: slide, ..Transform::turn(turn) } * earlier.delta(rider);
+        }
+        solution
+    }
+
+    /// Bends it to a `foot`. Each bone is `turned` against the one before it, in body space.
+    pub fn bend(&self, hip: &Hip, carry: DAffine3, foot: &Foot, mut turned: impl FnMut(usize, DQuat)) -> Solution {
         let ((ankle, heel), back) = (self.ankle(hip, foot), carry.inverse());
         let wanted = back.transform_point3(ankle) - self.hip;
         let goal = self.hanging(wanted, back);
@@ -248,15 +273,8 @@ impl Leg {
                 knee = joint;
             }
             let turn = bent.unwrap_or_else(|| ((body() * total).conjugate() * heel).normalize());
-            poses[index] = Transform::turn(rest.rotation.conjugate() * turn * rest.rotation);
+            turned(index, turn);
             total *= turn;
-        }
-        for (index, &rider) in (self.bones.len()..).zip(&self.riders) {
-            let level = (body() * total).conjugate() * foot.pitched() * self.levelling;
-            let (rotation, pivot) = (self.rests[index].rotation, self.rests[index].inverse() * self.foot);
-            let turn = (rotation.conjugate() * level * rotation).normalize();
-            let slide = if pivot.length() > ROUNDING * self.length { pivot - turn * pivot } else { DVec3::ZERO };
-            poses[index] = Transform { translation: slide, ..Transform::turn(turn) } * earlier.delta(rider);
         }
         Solution { miss, knee: carry.transform_point3(if knee.y < f64::MAX { knee } else { self.hip }) }
     }

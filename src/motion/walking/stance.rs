@@ -21,6 +21,8 @@ const FORE: f64 = 0.1;
 const KICKING: f64 = 0.85;
 /// The share of its reach that a leg has at rest, at most, so that it has some left to push with.
 const RESTING: f64 = 0.9;
+/// The same where that would leave a knee in the ground.
+const STRETCHED: f64 = 0.98;
 /// A flight in lengths of the body or of the longest leg, whichever is more.
 const FLIGHT: f64 = 1.5;
 /// In leg lengths, the width from which a step is a part of the body, and not a tail; and the most body that counts.
@@ -28,6 +30,9 @@ const STOUT: f64 = 0.3;
 const LONGEST_BODY: f64 = 4.0;
 /// In leg lengths, the deepest crouch.
 const CROUCH: f64 = 0.2;
+/// The heights within that at which knees are tried against the ground, and in leg lengths the most radius that counts.
+const KNEELING_STEPS: i32 = 10;
+const THICKEST_KNEE: f64 = 0.08;
 
 /// What a leg does in a leap.
 #[derive(Clone, Copy)]
@@ -152,11 +157,26 @@ impl Figure<'_> {
         demands.lowest().max(0.0)
     }
 
+    /// The least rise of a `body`, within a crouch either way, at which a leg's knees are out of the ground.
+    fn unkneeling(&self, index: usize, body: Frame, foot: &Foot) -> f64 {
+        let (leg, crouch) = (&self.walker.legs[index], CROUCH * self.trunk.size);
+        let is_clear = |rise: f64| {
+            let body = Frame { origin: body.origin + DVec3::Y * rise, ..body };
+            let hip = self.hip(index, body);
+            let knee = leg.bend(&hip, self.carry(index, body), foot, |_, _| {}).knee;
+            knee.y - self.terrain.height(knee.xz()) > leg.girth.min(THICKEST_KNEE * leg.length) * hip.scale
+        };
+        let mut rises =
+            (-KNEELING_STEPS..=KNEELING_STEPS).map(|step| crouch * f64::from(step) / f64::from(KNEELING_STEPS));
+        rises.find(|&rise| is_clear(rise)).unwrap_or(crouch)
+    }
+
     /// The stance at a spot, with each leg's `print` there.
     pub fn stance(&self, spot: DVec2, yaw: f64, mut print: impl FnMut(usize, Print)) -> Stance {
         let Self { walker, trunk, terrain, .. } = *self;
         let mut body = stand(trunk, feel(trunk, terrain, spot, yaw), spot, yaw);
         let (mut demands, up) = (self.belly(body), body.rotation * DVec3::Y);
+        let (mut knees, mut stretched) = (f64::MIN, f64::MAX);
         for (index, leg) in walker.legs.iter().enumerate() {
             let carry = self.carry(index, body);
             let hip = leg.hang(carry, body.rotation * DQuat::from_rotation_y(-yaw));
@@ -165,14 +185,16 @@ impl Figure<'_> {
             let contact = terrain.point(hip.home() + hip.overhead(aim - under.xz()));
             let foot = Footfall { contact, yaw, ..Footfall::default() }.foot(leg, hip.scale, terrain);
             demands.foot(leg, &hip, carry, &foot, up);
-            let headroom =
-                hip.rise_to(foot.point + foot.turn * leg.heel.0 * hip.scale, RESTING * leg.furthest * hip.scale);
-            demands.step((headroom.unwrap_or(0.0), 0.0));
+            let ankle = foot.point + foot.turn * leg.heel.0 * hip.scale;
+            let headroom = |share: f64| hip.rise_to(ankle, share * leg.furthest * hip.scale).unwrap_or(0.0);
+            demands.step((headroom(RESTING), 0.0));
+            (knees, stretched) = (knees.max(self.unkneeling(index, body, &foot)), stretched.min(headroom(STRETCHED)));
             print(index, Print { contact, foot });
         }
         let mut suspension = Suspension::default();
         suspension.step(demands, 0.0, f64::INFINITY);
-        body.origin += up * suspension.rise;
-        Stance { body, spot, yaw, crouch: (suspension.rise - demands.lowest()).clamp(0.0, CROUCH * trunk.size) }
+        let rise = suspension.rise.max(knees.min(stretched));
+        body.origin += up * rise;
+        Stance { body, spot, yaw, crouch: (rise - demands.lowest().max(knees)).clamp(0.0, CROUCH * trunk.size) }
     }
 }

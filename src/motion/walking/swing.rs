@@ -117,6 +117,6 @@ impl Swing {
             Some(Girdle::Hind) => HIND_CURL * (1.0 - self.done),
             None => PITCH * (1.0 - 2.0 * self.done),
         };
-        Foot { point, turn: self.turn, pitch: pitch * forwards * (above / length).min(PITCH_HEIGHT), planted: false }
+        Foot { point, turn: self.turn, pitch: pitch * forwards * (above / length).min(PITCH_HEIGHT), ..Foot::default() }
     }
 }

@@ -22,6 +22,8 @@ const TUCKED: f64 = 0.3;
 /// of its time in the air in which it gets that high at the latest.
 const CLEAR: f64 = 0.07;
 const CLEARING: f64 = 0.12;
+/// In leg lengths, the height from which toes are clear of the ground however they hang.
+const SLACK_HEIGHT: f64 = 0.25;
 /// Radians by which the toes of a hind foot and of a fore foot trail, and the most for each leg length of height.
 const HIND_TRAIL: f64 = 2.2;
 const FORE_TRAIL: f64 = 0.9;
@@ -92,6 +94,7 @@ impl Tuck {
             point: terrain.point(spot) + DVec3::Y * (sole + height),
             turn: self.prints[0].foot.turn.lerp(self.prints[1].foot.turn, ease(done)),
             pitch: trail.min(PITCH * height / length) * leap.forwards.max(0.0),
+            slack: ease(height / (SLACK_HEIGHT * length)),
             planted: false,
         }
     }
