@@ -126,6 +126,17 @@ fn a_curled_body_stays_upright_and_one_that_points_sideways_keeps_level() {
 }
 
 #[test]
+fn fins_in_water_that_was_not_chosen_are_told_of_thin_water() {
+    for (swim, width, told) in
+        [("swim", "0.1, 0.4", true), ("swim, water=thick", "0.1, 0.4", false), ("swim", "0.1", false)]
+    {
+        let text =
+            format!("axiom: ~({swim}, lap=9) !({width}) ~(wave001, 30, 1, carry=0.4, waves=1.2) Chain(12)\n{CHAIN}");
+        assert_eq!(messages(&text, Form::default()).0.contains("water=thin"), told, "{text}");
+    }
+}
+
+#[test]
 fn a_lap_keeps_above_the_ground() {
     for (start, water) in [("f(3) +(90)", "thick"), ("f(3)", "thick"), ("&(90)", "thin"), ("f(1) &(130)", "thin")] {
         let swim = format!("~(swim, water={water}, size=5, wander=0.5) @m ~(wave001, 35, 0.5, carry=0.4, waves=1.1)");

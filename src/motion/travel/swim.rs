@@ -14,8 +14,8 @@ use super::stroke::Stroke;
 use super::world::bring;
 use crate::base::diag::{Diagnostic, Result};
 use crate::base::space::{Frame, Transform};
-use crate::language::rig::TildeId;
-use crate::language::vocabulary::Hub;
+use crate::language::rig::{Section, TildeId};
+use crate::language::vocabulary::{Hub, Surfacing};
 use crate::motion::bake::bake;
 use crate::motion::clocks::{SHORT, common_period, distinct};
 use crate::motion::ground::Ground;
@@ -83,7 +83,7 @@ fn measure(site: &Site, shape: &Shape) -> Result<(Stroke, Drive)> {
     Ok((stroke, wobble))
 }
 
-fn remark_on_idling(site: &Site, shape: &Shape, stroke: &Stroke) {
+fn remark_on_water(site: &Site, shape: &Shape, stroke: &Stroke) {
     if stroke.advance == 0.0 && stroke.length > 0.0 && !shape.periods().is_empty() {
         let (message, hint) = if site.tilde.is_in_thin_water() {
             ("this stroke pushes no water, so the swimmer goes nowhere", "give what moves some width, or a web")
@@ -94,7 +94,18 @@ fn remark_on_idling(site: &Site, shape: &Shape, stroke: &Stroke) {
             )
         };
         site.job.remark(Diagnostic::warning(message).at(site.tilde.span).hint(hint));
+    } else if site.tilde.arg("water").is_none() && has_fins(site) {
+        let note =
+            Diagnostic::note("this swimmer is in thick water, a cell's, where fins and oval sections push nothing");
+        site.job.remark(note.at(site.tilde.span).hint("write `water=thin` for an animal, or `water=thick` for a cell"));
     }
+}
+
+/// Whether a swimmer has webs or oval sections.
+fn has_fins(site: &Site) -> bool {
+    let rig = site.rig;
+    rig.tildes_below(site.id).any(|id| rig.tildes[id].verb.surfacing == Surfacing::Spans)
+        || rig.segments_below(site.id).iter().any(|step| step.section != Section::CIRCLE)
 }
 
 /// A cell has no up, but a fish that is upside down for half its lap is seldom meant.
@@ -121,7 +132,7 @@ fn hull(site: &Site, context: &Context, shape: &Shape, wobble: &Drive, bearing: 
 fn run(site: &Site, context: &Context) -> Result<Outcome> {
     let (joints, shape) = ([course_joint(site), site.tilde.hub], Shape::of(site, context.clip));
     let (stroke, wobble) = measure(site, &shape)?;
-    remark_on_idling(site, &shape, &stroke);
+    remark_on_water(site, &shape, &stroke);
     let bearing = Bearing::new(site, &stroke);
     remark_on_looping(site, context, &bearing);
     let course = if site.in_place {
@@ -159,7 +170,7 @@ fn start(site: &Site, context: &Context) -> Start {
         shape = Shape::of(site, &bake(site.movers, site.rig, site.recording, Settings::default(), site.job)?);
         (stroke, wobble) = measure(site, &shape)?;
     }
-    remark_on_idling(site, &shape, &stroke);
+    remark_on_water(site, &shape, &stroke);
     let hull = |bearing: &Bearing| hull(site, context, &shape, &wobble, bearing);
     let cruise = Cruise::new(site, context, &stroke, hull)?;
     let (hull, mount) = (hull(&cruise.bearing)?, mount(site, context));
