@@ -26,7 +26,11 @@ pub fn write(scene: &Scene, job: &Job) -> Result<Vec<u8>> {
     let (mut document, mut meshes, mut morphed) = (Document::default(), Meshes::default(), Vec::new());
     // The scene's nodes come first, and so keep their indices. One that has no name gets one that no mark can have.
     for (index, node) in scene.nodes.iter().enumerate() {
-        let unnamed = || if index == 0 { titled(scene, "rig") } else { format!("node-{index}") };
+        let unnamed = || match index {
+            0 => titled(scene, "rig"),
+            _ if scene.viewpoints.iter().any(|view| view.node.index() == index) => "camera-dolly".into(),
+            _ => format!("node-{index}"),
+        };
         let name = node.name.clone().or(node.bone.clone()).unwrap_or_else(unnamed);
         document.node((index > 0).then_some(node.parent.index()), Node::new(name, node.placement.start));
     }
@@ -34,12 +38,12 @@ pub fn write(scene: &Scene, job: &Job) -> Result<Vec<u8>> {
         job.step("writing", index, scene.nodes.len())?;
         for &id in &node.shapes {
             let Some((mesh, name)) = meshes.get(&mut document, scene, id)? else { continue };
-            let holder = show(
-                &mut document,
-                NodeId::new(index),
-                &scene.shapes[id],
-                Node { name, mesh: Some(mesh), ..Node::default() },
-            );
+            let holder = Node { name, mesh: Some(mesh), ..Node::default() };
+            // Blender makes the root an armature, which the ground is no part of.
+            let holder = match scene.is_ground(id) {
+                true => document.node(None, holder),
+                false => show(&mut document, NodeId::new(index), &scene.shapes[id], holder),
+            };
             morphed.extend(scene.shapes[id].keyed_points().map(|track| (holder, id, track)));
         }
     }
