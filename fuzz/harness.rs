@@ -167,9 +167,11 @@ fn write(mut scene: Scene, format: Format, job: &Job) -> Result<()> {
     Ok(())
 }
 
-/// JSON spells a number that is not finite as `null`.
+/// JSON spells a number that is not finite as `null`. A texture's base64 may spell anything.
 fn spells_no_number(text: &str) -> bool {
-    text.split(|letter: char| !letter.is_ascii_alphabetic()).any(|word| matches!(word, "NaN" | "inf" | "null"))
+    let plain = text.split_whitespace().filter(|token| !token.contains(";base64,"));
+    let mut words = plain.flat_map(|token| token.split(|letter: char| !letter.is_ascii_alphabetic()));
+    words.any(|word| matches!(word, "NaN" | "inf" | "null"))
 }
 
 /// A writer could print a NaN as 0, so the scene's own numbers are checked too.
