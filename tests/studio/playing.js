@@ -112,4 +112,20 @@ export default function () {
     assert.ok(apart(last.dolly, target) < 2.5);
     assert.deepEqual(tab.problems, []);
   });
+
+  test("the camera goes evenly beside a hopper, which stays in sight", async () => {
+    const { tab, last } = await play(
+      "hopper.lsys",
+      WALKER.replace("20) &(90)", "20, gait=hop) &(90)").replace(/^ground.*/m, ""),
+    );
+    const [start, heights] = [last.dolly, []];
+    await until("it has made some leaps", async () => {
+      assert.ok((await pixels(tab, BLUE)).length > 0);
+      heights.push(last.dolly[1]);
+      return apart(last.dolly, start) > 8;
+    });
+    // It settles by under a tenth as Play begins.
+    assert.ok(Math.max(...heights) - Math.min(...heights) < 0.2, String(heights));
+    assert.deepEqual(tab.problems, []);
+  });
 }
