@@ -1,5 +1,6 @@
 //! What every stage uses: diagnostics, limits, the job and geometry.
 
+pub mod bisect;
 pub mod boxes;
 pub mod cache;
 pub mod cycle;

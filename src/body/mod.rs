@@ -95,7 +95,8 @@ impl<'a> Body<'a> {
         let corners = rig.polygons.iter().flat_map(|polygon| &polygon.corners).map(|corner| corner.0);
         let size = Some(Bounds::of(steps.chain(corners)).diagonal()).filter(|&size| size >= 1.0 / FURTHEST);
         let (mobility, shades) = (Mobility::new(rig, growth.is_some()), runs::Shades::new(rig));
-        let flesh = if size.is_some() { Flesh::all(rig, &mobility, &shades, job)? } else { Vec::new() };
+        let feet = feet::Feet::new(rig);
+        let flesh = if size.is_some() { Flesh::all(rig, &mobility, &shades, &feet, job)? } else { Vec::new() };
         let runs = runs::Runs::new(rig, &rig.anatomy);
         // A step with no width is a way to give a chain a joint, or a web a rib, that cannot be seen. Only a model
         // that has nothing else shows such tubes, as lines.
@@ -124,7 +125,7 @@ impl<'a> Body<'a> {
             size: size.unwrap_or(1.0),
             items,
             runs,
-            feet: feet::Feet::new(rig),
+            feet,
             shades,
             flesh,
             most_sides,

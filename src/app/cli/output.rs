@@ -54,7 +54,8 @@ impl Outputs {
     pub fn add_beside(&mut self, index: usize, name: &str) -> Outcome {
         let path = self.paths[index].with_file_name(name);
         let real = |path: &PathBuf| files::real_path(path).unwrap_or_else(|_| path.clone());
-        if self.paths.iter().any(|known| real(known) == real(&path)) {
+        let own = real(&path);
+        if self.paths.iter().any(|known| real(known) == own) {
             let fault = Diagnostic::error(format!("`{}` would be written twice", path.display()));
             return Err(Failure::call(fault.hint("give each `-o` a name of its own")));
         }

@@ -61,10 +61,10 @@ pub struct Flesh {
 impl Flesh {
     /// Every fused skin of a rig, and every web that is no part of one.
     pub fn of(rig: &Rig, job: &Job) -> Result<Vec<Self>> {
-        Self::all(rig, &Mobility::new(rig, false), &Shades::new(rig), job)
+        Self::all(rig, &Mobility::new(rig, false), &Shades::new(rig), &Feet::new(rig), job)
     }
 
-    pub(super) fn all(rig: &Rig, mobility: &Mobility, shades: &Shades, job: &Job) -> Result<Vec<Self>> {
+    pub(super) fn all(rig: &Rig, mobility: &Mobility, shades: &Shades, feet: &Feet, job: &Job) -> Result<Vec<Self>> {
         let anatomy = &rig.anatomy;
         let (mut melted, mut loose) = (vec![Vec::new(); anatomy.fusions.len()], Vec::new());
         for web in &anatomy.webs {
@@ -73,7 +73,7 @@ impl Flesh {
                 None => loose.push(web),
             }
         }
-        let planner = Planner { rig, mobility, shades, feet: Feet::new(rig) };
+        let planner = Planner { rig, mobility, shades, feet };
         let fused = anatomy.fusions.iter().zip(&melted).map(|(own, webs)| planner.plan(own.tilde, &own.steps, webs));
         let plans = fused.chain(loose.iter().map(|&web| planner.plan(web.tilde, &[], &[web])));
         let mut all = Vec::new();

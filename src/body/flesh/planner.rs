@@ -16,7 +16,7 @@ pub struct Planner<'a> {
     pub rig: &'a Rig,
     pub mobility: &'a Mobility,
     pub shades: &'a Shades<'a>,
-    pub feet: Feet,
+    pub feet: &'a Feet,
 }
 
 impl Planner<'_> {
@@ -35,9 +35,10 @@ impl Planner<'_> {
     /// The joint of the limb on whose end this one is hinged, if that is another than its own.
     pub fn host(&self, id: SegmentId) -> Option<JointId> {
         let (steps, step) = (&self.rig.segments, &self.rig.segments[id]);
-        let last = step.parent.filter(|&last| steps[last].end == step.start && self.is_hinged(last, id))?;
-        let is_limb = steps[last].length() > SLENDER * steps[last].radii().max_element();
-        Some(self.settled(steps[last].joint)).filter(|&host| is_limb && host != self.settled(step.joint))
+        let is_limb = |last: SegmentId| steps[last].length() > SLENDER * steps[last].radii().max_element();
+        let last =
+            step.parent.filter(|&last| steps[last].end == step.start && is_limb(last) && self.is_hinged(last, id))?;
+        Some(self.settled(steps[last].joint)).filter(|&host| host != self.settled(step.joint))
     }
 
     /// Whether a step does no more than turn, at its start, against the step `last`.

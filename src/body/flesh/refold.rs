@@ -8,14 +8,19 @@ use crate::base::space::Frame;
 use crate::body::Influence;
 use crate::language::rig::JointId;
 
-/// What takes each joint that lies beyond a fold back to where it was drawn.
+/// What takes each joint that lies beyond a fold from where it was drawn to where its skin was made.
 pub struct Refolding(FxHashMap<JointId, Frame>);
 
 impl Refolding {
     pub fn new(plan: &Plan) -> Self {
         let ribs = plan.webs.iter().flat_map(|web| &web.ribs).flat_map(|rib| rib.root.iter().chain([&rib.row]));
         let steps = plan.rows.iter().chain(ribs).flat_map(|row| &row.steps);
-        Self(steps.filter(|step| step.refold != Frame::IDENTITY).map(|step| (step.joint, step.refold)).collect())
+        Self(
+            steps
+                .filter(|step| step.refold != Frame::IDENTITY)
+                .map(|step| (step.joint, step.refold.inverse()))
+                .collect(),
+        )
     }
 
     /// The place from which these bones take a point to where it was made, as they open the folds.
@@ -23,7 +28,7 @@ impl Refolding {
         if !bones.iter().flat_map(|bone| &bone.0.joints).any(|joint| self.0.contains_key(joint)) {
             return point;
         }
-        let opening = |joint: JointId| self.0.get(&joint).map_or(Frame::IDENTITY, |refold| refold.inverse());
+        let opening = |joint: JointId| self.0.get(&joint).copied().unwrap_or(Frame::IDENTITY);
         let pull =
             |&(bone, share): &(Influence, f32)| DMat4::from(halfway(bone.joints.map(opening))) * f64::from(share);
         bones.iter().map(pull).sum::<DMat4>().inverse().transform_point3(point)

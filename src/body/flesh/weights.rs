@@ -38,6 +38,9 @@ pub fn strongest(shares: impl IntoIterator<Item = (Influence, f64)>) -> Vec<(Inf
 /// or the joint would pinch as it turned far. `host` gives that limb's joint for a branch's.
 pub fn by_halves(shares: &mut Vec<(Influence, f64)>, host: impl Fn(JointId) -> Option<JointId>) {
     let host = |bone: Influence| host(bone.joints[1]).filter(|_| !bone.is_half()).map(Influence::of);
+    if shares.iter().all(|own| host(own.0).is_none()) {
+        return;
+    }
     let drawn = shares.clone();
     let sum = |is_meant: &dyn Fn(Influence) -> bool| -> f64 {
         drawn.iter().filter(|own| is_meant(own.0)).map(|own| own.1).sum()

@@ -3,6 +3,7 @@
 use glam::{DQuat, DVec2, DVec3, FloatExt};
 
 use super::stance::{Figure, Role, Stance};
+use crate::base::bisect::bisect;
 use crate::base::space::{Frame, ease};
 
 /// The tangent of the angle at which a leap that has time leaves the ground: 37°.
@@ -78,11 +79,7 @@ pub struct Allowance {
 
 /// The last value from `sure` towards `doubtful` that `holds`.
 pub fn furthest(sure: f64, doubtful: f64, holds: impl Fn(f64) -> bool) -> f64 {
-    let halve = |(sure, doubtful): (f64, f64), _| {
-        let middle = sure.midpoint(doubtful);
-        if holds(middle) { (middle, doubtful) } else { (sure, middle) }
-    };
-    if holds(doubtful) { doubtful } else { (0..HALVINGS).fold((sure, doubtful), halve).0 }
+    if holds(doubtful) { doubtful } else { bisect(sure, doubtful, HALVINGS, holds) }
 }
 
 /// The seconds in which a body flies this far and comes down by this `drop`, if it has time.

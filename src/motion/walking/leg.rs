@@ -235,11 +235,9 @@ impl Leg {
 
     /// Writes the poses of its joints. Those of the riders go before what `earlier` has for them.
     pub fn solve(&self, hip: &Hip, carry: DAffine3, foot: &Foot, earlier: Pose, poses: &mut [Transform]) -> Solution {
-        let mut total = DQuat::IDENTITY;
-        let solution = self.bend(hip, carry, foot, |index, turn| {
+        let (solution, total) = self.bend(hip, carry, foot, |index, turn| {
             let rest = self.rests[index].rotation;
             poses[index] = Transform::turn(rest.conjugate() * turn * rest);
-            total *= turn;
         });
         for (index, &rider) in (self.bones.len()..).zip(&self.riders) {
             let level = (orientation(carry) * total).conjugate() * foot.pitched() * self.levelling;
@@ -252,8 +250,15 @@ impl Leg {
         solution
     }
 
-    /// Bends it to a `foot`. Each bone is `turned` against the one before it, in body space.
-    pub fn bend(&self, hip: &Hip, carry: DAffine3, foot: &Foot, mut turned: impl FnMut(usize, DQuat)) -> Solution {
+    /// Bends it to a `foot`. Each bone is `turned` against the one before it, in body space. It also gives the
+    /// whole turn of the last.
+    pub fn bend(
+        &self,
+        hip: &Hip,
+        carry: DAffine3,
+        foot: &Foot,
+        mut turned: impl FnMut(usize, DQuat),
+    ) -> (Solution, DQuat) {
         let ((ankle, heel), back) = (self.ankle(hip, foot), carry.inverse());
         let wanted = back.transform_point3(ankle) - self.hip;
         let goal = self.hanging(wanted, back);
@@ -276,7 +281,7 @@ impl Leg {
             turned(index, turn);
             total *= turn;
         }
-        Solution { miss, knee: carry.transform_point3(if knee.y < f64::MAX { knee } else { self.hip }) }
+        (Solution { miss, knee: carry.transform_point3(if knee.y < f64::MAX { knee } else { self.hip }) }, total)
     }
 
     /// A `goal` that is too far below the hip goes straight up, so that the foot leaves the ground and is not dragged.

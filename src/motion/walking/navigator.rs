@@ -6,6 +6,7 @@ use super::route::{Cursor, Route, TURNING};
 use super::timeline::JUMP;
 use super::trunk::Trunk;
 use super::walker::Walker;
+use crate::base::bisect::bisect;
 use crate::base::lag;
 use crate::base::space::{ease, short_way};
 use crate::motion::Tick;
@@ -181,13 +182,8 @@ impl Navigator {
     /// The seconds until a body with legs of this `size` comes to a stop, if its route is about to.
     pub fn stop(&self, route: &Route, size: f64) -> Option<f64> {
         let stands = |seconds: f64| route.velocity(self.cursor, seconds).length() < STANDING * size;
-        (self.on_route && stands(NOTICE) && !stands(0.0)).then(|| {
-            let halve = |(going, stood): (f64, f64), _| {
-                let middle = going.midpoint(stood);
-                if stands(middle) { (going, middle) } else { (middle, stood) }
-            };
-            (0..HALVINGS).fold((0.0, NOTICE), halve).0
-        })
+        (self.on_route && stands(NOTICE) && !stands(0.0))
+            .then(|| bisect(0.0, NOTICE, HALVINGS, |seconds| !stands(seconds)))
     }
 }
 

@@ -163,7 +163,7 @@ impl Figure<'_> {
         let is_clear = |rise: f64| {
             let body = Frame { origin: body.origin + DVec3::Y * rise, ..body };
             let hip = self.hip(index, body);
-            let knee = leg.bend(&hip, self.carry(index, body), foot, |_, _| {}).knee;
+            let knee = leg.bend(&hip, self.carry(index, body), foot, |_, _| {}).0.knee;
             knee.y - self.terrain.height(knee.xz()) > leg.girth.min(THICKEST_KNEE * leg.length) * hip.scale
         };
         let mut rises =

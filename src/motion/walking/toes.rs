@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DQuat, DVec3, Vec3Swizzles};
 
-use crate::base::space::Frame;
+use crate::base::space::{Frame, outer};
 use crate::language::rig::{JointId, Rig, TildeId};
 
 /// The sine of the slant, 10°, up to which toes are as good as level, and keep the way that they are drawn.
@@ -25,7 +25,7 @@ pub fn levelling(rig: &Rig, leg: TildeId, riders: &[JointId], unturn: Frame, foo
         return DQuat::IDENTITY;
     }
     // The normal of the plane that fits them best, and of several such planes the most level.
-    let square = |tip: &DVec3| DMat3::from_cols(*tip * tip.x, *tip * tip.y, *tip * tip.z) / (size * size);
+    let square = |tip: &DVec3| outer(*tip, *tip) / (size * size);
     let spread = tips.iter().map(square).sum::<DMat3>() + DMat3::IDENTITY * GIRTH * tips.len() as f64;
     let way = tips.iter().sum::<DVec3>().normalize_or_zero();
     let slender = tips.iter().all(|tip| tip.reject_from_normalized(way).length() < FLAT * size);
